@@ -1,0 +1,67 @@
+"""The two roles that every pipeline is made of: a sampler says where to look, a descriptor what is there."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol, cast
+
+import cv2
+import numpy as np
+
+from memex.arrays import Array, Floats, Pixels
+
+
+@dataclass(frozen=True)
+class Keypoints:
+    positions: Floats  # (count, 2): x and y as fractions of the image
+    grid: tuple[int, int] | None = None  # rows and columns, where the points are a regular grid
+    detected: Sequence[cv2.KeyPoint] | None = None  # scale and angle, where a detector found them
+
+
+@dataclass(frozen=True)
+class Features:
+    positions: Floats  # (count, 2), as in Keypoints; a descriptor may drop or reorder points
+    vectors: Array  # (count, dimensions)
+
+
+class Sampler(Protocol):
+    def sample(self, pixels: Pixels) -> Keypoints: ...
+
+
+class Descriptor(Protocol):
+    def describe(self, pixels: Pixels, keypoints: Keypoints) -> Features: ...
+
+
+@dataclass(frozen=True)
+class Extractor:
+    sampler: Sampler
+    descriptor: Descriptor
+
+    def extract(self, pixels: Pixels) -> Features:
+        return self.descriptor.describe(pixels, self.sampler.sample(pixels))
+
+
+def positions_of(detected: Sequence[cv2.KeyPoint], pixels: Array) -> Floats:
+    centres = np.array(cv2.KeyPoint.convert(detected), np.float32).reshape(-1, 2) + np.float32(0.5)
+    return centres / np.array(pixels.shape[1::-1], np.float32)
+
+
+def to_grey(pixels: Pixels) -> Pixels:
+    return cast(Pixels, cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
+
+
+def resize(pixels: Pixels, width: int, height: int) -> Pixels:
+    """Scale without aliasing. Halving first is several times faster than one area resize by an odd ratio."""
+    image: Array = pixels
+    while image.shape[1] >= 2 * width and image.shape[0] >= 2 * height:
+        even = image[: image.shape[0] & ~1, : image.shape[1] & ~1]
+        image = cv2.resize(even, (even.shape[1] // 2, even.shape[0] // 2), interpolation=cv2.INTER_AREA)
+    shrinks = image.shape[0] * image.shape[1] > width * height
+    return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC)  # type: ignore[return-value]
+
+
+def fit_within(pixels: Pixels, longest_side: int) -> Pixels:
+    height, width = pixels.shape[:2]
+    scale = longest_side / max(height, width)
+    if scale >= 1:
+        return pixels
+    return resize(pixels, max(1, round(width * scale)), max(1, round(height * scale)))

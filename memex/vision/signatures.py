@@ -1,0 +1,97 @@
+"""Binary signatures: the signs of a whitened, randomly rotated descriptor."""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import faiss
+import numpy as np
+
+from memex.arrays import Array, Bits, Floats, Pixels
+from memex.vision.features import Extractor
+
+SIGNATURE_BITS = 256
+_CALIBRATION_IMAGES = 100
+# 1 whitens fully, which suits small objects; 0 not at all, which suits changes of light.
+_WHITENING = 0.8
+
+
+@dataclass(frozen=True)
+class Projection:
+    mean: Floats
+    matrix: Floats  # (dimensions, SIGNATURE_BITS)
+
+    @classmethod
+    def calibrate(cls, extractor: Extractor) -> "Projection":
+        """Whiten for the descriptor's spread on drawn pictures, so that no photo is needed or involved.
+
+        RandomState's stream is frozen and a symmetric (ZCA) whitening has no signs to choose,
+        so every machine arrives at the same projection.
+        """
+        random = np.random.RandomState(0)
+        sample = np.concatenate(
+            [extractor.extract(dead_leaves(random)).vectors for _ in range(_CALIBRATION_IMAGES)]
+        )
+        variances, axes = np.linalg.eigh(np.cov(sample.T))
+        whitening = (axes * (variances + np.median(variances) / 2) ** (-_WHITENING / 2)) @ axes.T
+        left, _, right = np.linalg.svd(
+            random.standard_normal((len(axes), SIGNATURE_BITS)), full_matrices=False
+        )
+        return cls(sample.mean(axis=0), (whitening @ left @ right).astype(np.float32))
+
+    @classmethod
+    def load(cls, path: Path) -> "Projection":
+        with np.load(path) as stored:
+            return cls(stored["mean"], stored["matrix"])
+
+    def to_bytes(self) -> bytes:
+        buffer = io.BytesIO()
+        np.savez(buffer, mean=self.mean, matrix=self.matrix)
+        return buffer.getvalue()
+
+    def apply(self, vectors: Array) -> Floats:
+        """(count, SIGNATURE_BITS) unit vectors, whose signs are the signatures."""
+        return normalise((vectors - self.mean) @ self.matrix)
+
+
+def dead_leaves(random: np.random.RandomState) -> Pixels:
+    """Overlapping shapes of every size, which share the statistics of photos (Lee, Mumford, Huang, 2001)."""
+    image = np.zeros((336, 448, 3), np.uint8)
+    palette = random.uniform(20, 235, (6, 1)) + random.normal(0, 30, (6, 3))
+    for radius in np.sort(np.exp(random.uniform(1, 5.3, int(np.exp(random.uniform(2.5, 6))))))[::-1]:
+        colour = np.clip(palette[random.randint(6)] + random.normal(0, 15), 0, 255).tolist()
+        centre, angle = tuple(random.uniform((0, 0), (448, 336))), random.uniform(0, 180)
+        if random.rand() < 0.4:
+            axes = (2 * radius, radius * random.uniform(0.3, 2))
+            cv2.ellipse(image, (centre, axes, angle), colour, -1, cv2.LINE_AA)
+        else:
+            sides = (2 * radius, radius * random.uniform(0.05, 2))
+            corners = cv2.boxPoints((centre, sides, float(random.choice([0, 90, angle]))))
+            cv2.fillConvexPoly(image, corners.astype(np.int32), colour, cv2.LINE_AA)
+    return image
+
+
+def normalise(vectors: Array) -> Floats:
+    lengths = np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return np.asarray(vectors / lengths, np.float32)
+
+
+def to_bits(vectors: Array) -> Bits:
+    return np.packbits(vectors > 0, axis=-1)
+
+
+def to_signs(signatures: Bits) -> Floats:
+    """Signatures as vectors of ±1."""
+    return (np.unpackbits(signatures, axis=-1).view(np.int8) * np.int8(2) - np.int8(1)).astype(np.float32)
+
+
+def hamming(rows: Bits, columns: Bits) -> Array:
+    """The (len(rows), len(columns)) table of Hamming distances."""
+    rows, columns = np.ascontiguousarray(rows), np.ascontiguousarray(columns)
+    distances = np.empty((len(rows), len(columns)), np.int32)
+    pointer = faiss.swig_ptr
+    faiss.hammings(
+        pointer(rows), pointer(columns), len(rows), len(columns), rows.shape[1], pointer(distances)
+    )
+    return distances

@@ -1,0 +1,27 @@
+"""Learned tokens as a descriptor."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from memex.arrays import Pixels
+from memex.vision.dinov2 import Dinov2
+from memex.vision.features import Features, Keypoints
+from memex.vision.grid import PATCHES, grid_shape
+
+# Places and small objects are told apart as well here as at layer 12, for three quarters of the work.
+LAYER = 9
+
+
+@dataclass(frozen=True)
+class LearnedTokens:
+    """Describes a point by the DINOv2 token of the patch that it lies in."""
+
+    model: Dinov2
+
+    def describe(self, pixels: Pixels, keypoints: Keypoints) -> Features:
+        grid = keypoints.grid
+        rows, columns = grid if grid and grid[0] * grid[1] <= PATCHES else grid_shape(*pixels.shape[:2])
+        tokens = self.model.tokens(pixels, rows, columns)[-1][1:]
+        column, row = np.minimum(keypoints.positions * (columns, rows), (columns - 1, rows - 1)).astype(int).T
+        return Features(keypoints.positions, tokens[row * columns + column])
