@@ -1,0 +1,1 @@
+"""A file -> upright pixels, capture time and position."""

@@ -1,0 +1,45 @@
+"""The rows of a delimited text file, however it was saved."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain, dropwhile
+
+from charset_normalizer import from_bytes
+
+from memex.errors import InputError
+
+Row = tuple[int, list[str]]  # the line it starts on, and its cells
+
+
+def read_rows(data: bytes, is_start: Callable[[list[str]], bool]) -> Iterator[Row]:
+    """The rows that are not empty, from the first that `is_start` accepts; none if there is no such row.
+
+    The separator is the one under which that row appears, so titles above it cannot mislead.
+    """
+    text = str(from_bytes(data, threshold=1.0, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
+    for separator in ",;\t|":
+        if separator in text:
+            rows = dropwhile(lambda row: not is_start(row[1]), _split(text, separator))
+            if start := next(rows, None):
+                return chain([start], rows)
+    return iter(())
+
+
+def column_name(cell: str) -> str:
+    """A heading without its letter case, spacing, punctuation or a unit in brackets."""
+    return re.sub(r"[(\[](?!utc).*?[)\]]|[\W_]", "", cell.lower())
+
+
+def _split(text: str, separator: str) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            stripped = [cell.strip() for cell in cells]
+            if any(stripped):
+                yield line, stripped
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"line {line}: {error}; is a quotation mark left open?") from error
