@@ -59,6 +59,8 @@ def _takeout_stems(path: Path) -> Iterator[str]:
     names = [(path.name, "")]
     if (match := _TAKEOUT_STEM.fullmatch(path.stem)) and match[1] != path.stem:
         names.append((match[1] + path.suffix, match[2] or ""))
+        if match[2] and match.start(2) >= _TAKEOUT_NAME_LENGTH:
+            del names[0]  # cut short, it would be the name of another photo's sidecar
     for name, counter in names:
         for stem in (f"{name}.supplemental-metadata", name):
             yield stem[:_TAKEOUT_NAME_LENGTH] + counter

@@ -18,7 +18,7 @@ STAMP = re.compile(
         \s* (?P<zone>Z|UTC|GMT|(?:UTC|GMT)?[-+]\d[\d:]*)? )?""",
     re.VERBOSE | re.IGNORECASE,
 )
-_NUMBER = r"(\d{1,3}(?:\.\d+)?)"
+_NUMBER = r"(\d{1,3}(?:\.\d+)?(?:e[-+]\d\d?)?)"
 _DEGREES = re.compile(
     rf"""([-+NSEW]?)\s*{_NUMBER} (?:(?:\s*°|\s*deg|\s)\s* (?:{_NUMBER} (?:['\s]\s*(?:{_NUMBER}"?)?)? )? )?
     \s*([NSEW]?)""",
@@ -27,16 +27,21 @@ _DEGREES = re.compile(
 
 
 def read_stamp(text: str) -> datetime | None:
+    """A device's stamp, unless its clock was never set."""
+    moment = match_stamp(text.partition("\0")[0].strip())
+    return None if moment and moment.replace(tzinfo=None) in _UNSET_CLOCKS else moment
+
+
+def match_stamp(text: str) -> datetime | None:
     """A year-first date with an optional time: naive, with its offset, or in `UTC_ONLY`."""
-    match = STAMP.fullmatch(text.partition("\0")[0].strip())
+    match = STAMP.fullmatch(text)
     if match is None:
         return None
     date = (match["year"], match["month"] or match["month_"], match["day"] or match["day_"])
     moment = build_moment(*date, *match.group("hour", "minute", "second", "fraction"))
     zone = match["zone"] or ""
-    if moment is None:
-        return None
-    return moment.replace(tzinfo=UTC_ONLY if match["utc"] or zone.isalpha() else parse_offset(zone))
+    offset = UTC_ONLY if match["utc"] or zone.isalpha() else parse_offset(zone)
+    return None if moment is None or (zone and offset is None) else moment.replace(tzinfo=offset)
 
 
 def build_moment(
@@ -55,7 +60,7 @@ def build_moment(
         moment = date.replace(hour=int(hour or 0), minute=int(minute or 0), second=int(second or 0))
     except ValueError:
         return None
-    return moment if moment.year in YEARS and moment not in _UNSET_CLOCKS else None
+    return moment if moment.year in YEARS else None
 
 
 def from_unix(seconds: float) -> datetime | None:

@@ -9,14 +9,19 @@ from typing import IO
 from PIL import Image, ImageFile, PngImagePlugin
 from PIL.ExifTags import Base
 
+from memex.errors import UnreadableMediaError
 from memex.media.embedded import Metadata, get_tag
 from memex.media.pixels import Picture, check_size, from_image
 
 PHONE_MEGAPIXELS = 270  # JPEG and HEIC, which 200 MP phones write
 OTHER_MEGAPIXELS = 160
 
-# Pillow's plugins are called directly: `Image.open` refuses 200 MP unless a limit is lifted for the
-# whole process, and it reads the further frames of MPO and Ultra HDR files, which we do not want.
+# Pillow's own cap refuses those photos, and can only be raised for the whole process.
+if Image.MAX_IMAGE_PIXELS is not None:
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, PHONE_MEGAPIXELS * 1_000_000)
+
+# Pillow's plugins are called directly: `Image.open` would hide why a file fails to open, and would
+# parse the further frames of MPO and Ultra HDR files.
 PLUGINS = {
     "image/jpeg": "Jpeg",
     "image/png": "Png",
@@ -36,9 +41,13 @@ class Still:
     def __init__(self, file: IO[bytes], mime: str) -> None:
         name = PLUGINS[mime]
         plugin = importlib.import_module(f"PIL.{name}ImagePlugin")
-        self._image: ImageFile.ImageFile = getattr(plugin, f"{name}ImageFile")(file)
+        megapixels = PHONE_MEGAPIXELS if mime == "image/jpeg" else OTHER_MEGAPIXELS
+        try:
+            self._image: ImageFile.ImageFile = getattr(plugin, f"{name}ImageFile")(file)
+        except Image.DecompressionBombError as error:
+            raise UnreadableMediaError(f"the picture is past the limit of {megapixels} megapixels") from error
         self._size = self._image.size
-        check_size(self._size, PHONE_MEGAPIXELS if mime == "image/jpeg" else OTHER_MEGAPIXELS)
+        check_size(self._size, megapixels)
         if mime == "image/png":
             _read_trailing_chunks(file, self._image)
         exif = exif_of(self._image)

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import chain, dropwhile
 
 from charset_normalizer import from_bytes
@@ -22,8 +23,9 @@ def read_rows(data: bytes, is_start: Callable[[list[str]], bool]) -> Iterator[Ro
     for separator in ",;\t|":
         if separator in text:
             rows = dropwhile(lambda row: not is_start(row[1]), _split(text, separator))
-            if start := next(rows, None):
-                return chain([start], rows)
+            with suppress(InputError):  # under the wrong separator, quotes need not pair up
+                if start := next(rows, None):
+                    return chain([start], rows)
     return iter(())
 
 
@@ -33,13 +35,15 @@ def column_name(cell: str) -> str:
 
 
 def _split(text: str, separator: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    lines = [*io.StringIO(text, newline=None), "\n"]  # only an open quote draws this last one into a row
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 1
-    try:
+    with suppress(csv.Error):  # a cell of absurd length, which has the same cause
         for cells in reader:
-            stripped = [cell.strip() for cell in cells]
-            if any(stripped):
+            if reader.line_num == len(lines):
+                break
+            if any(stripped := [cell.strip() for cell in cells]):
                 yield line, stripped
             line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"line {line}: {error}; is a quotation mark left open?") from error
+    if line < len(lines):
+        raise InputError(f"line {line}: a quotation mark is left open")

@@ -27,6 +27,10 @@ _HEADINGS = {
     "note": "note notes comment comments caption description semanticname place location",
     "minute": "minuteid",  # marks a table of the Lifelog Search Challenge
 }
+_TIMES = frozenset(["time", "date", "utc"])
+_TIME_OF_DAY = re.compile(
+    r"\d\d?(?:[:.]\d\d[\d:.,]*)? ?(?:[ap]\.?m\.?)? ?(?:Z|UTC|[-+][\d:]+)?", re.IGNORECASE
+)
 _WITHOUT_HEADINGS = ("path", "time", "latitude", "longitude", "note")
 _BLANKS = frozenset(["", "-", "null", "nan", "n/a", "#n/a", "na", "none", "unknown", "0000:00:00 00:00:00"])
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -53,7 +57,7 @@ def read_time_table(
     zone = parse_zone(timezone) if timezone else None
     records = _read_records(data)
     if day_first is None:
-        orders = {is_day_first(_when(fields) or fields.get("utc", "")) for _, fields in records} - {None}
+        orders = {is_day_first(fields.get(name, "")) for _, fields in records for name in _TIMES} - {None}
         day_first = orders.pop() if len(orders) == 1 else None
     rows = []
     for line, fields in records:
@@ -85,9 +89,13 @@ def _read_records(data: bytes) -> list[tuple[int, _Fields]]:
             raise InputError(f"line {line}: more cells than headings: put quotes around a cell with a comma")
         present = {name: cells[at] for name, at in columns.items() if at < len(cells)}
         fields = {name: cell for name, cell in present.items() if cell.lower() not in _BLANKS}
+        if column_name(fields.get("path", "")) in ("total", "totals", "sum", "count"):
+            continue
         if "path" in fields:
-            records.append((line, fields))
-        elif _when(fields) and "minute" not in columns:  # the Challenge lists minutes with no photo too
+            records.append((line, _join_date(fields)))
+        elif (
+            fields.keys() & _TIMES and "minute" not in columns
+        ):  # the Challenge lists minutes with no photo too
             raise InputError(f"line {line}: a time with no path")
     return records
 
@@ -103,22 +111,24 @@ def _columns(cells: list[str]) -> dict[str, int]:
 
 def _is_heading(cells: list[str]) -> bool:
     fields = _columns(cells).keys()
-    return bool(fields & {"path", "minute"} and fields & {"time", "date", "utc"})
+    return bool(fields & {"path", "minute"} and fields & _TIMES)
 
 
 def _is_entry(cells: list[str]) -> bool:
     return len(cells) > 1 and looks_like_media(cells[0]) and bool(re.search(r"\d.*\d", cells[1]))
 
 
-def _when(fields: _Fields) -> str:
-    """The local time, which may be spread over a date column and a time column."""
-    date, time = fields.get("date", ""), fields.get("time", "")
-    is_time_of_day = re.match(r"\d\d?(?:[:.]\d\d){,2}(?:$|[.,]\d+$|[ aApPzZ+]|(?<=:\d\d)-)", time)
-    return f"{date} {time}".strip() if not time or (is_time_of_day and len(time.split()) < 3) else time
+def _join_date(fields: _Fields) -> _Fields:
+    """Fold a separate date column into the time."""
+    date = fields.pop("date", None)
+    name = "utc" if "utc" in fields and "time" not in fields else "time"
+    if date and (name not in fields or _TIME_OF_DAY.fullmatch(fields[name])):
+        fields[name] = f"{date} {fields.get(name, '')}".strip()
+    return fields
 
 
 def _read_time(fields: _Fields, zone: tzinfo | None, day_first: bool | None) -> Capture:
-    moment, utc = (_parse(text, day_first) for text in (_when(fields), fields.get("utc", "")))
+    moment, utc = (_parse(fields.get(name, ""), day_first) for name in ("time", "utc"))
     if utc is not None:
         utc = (utc.astimezone(UTC_ONLY) if utc.tzinfo else utc).replace(tzinfo=UTC_ONLY)
     if moment and utc and moment.tzinfo is None:

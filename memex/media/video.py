@@ -78,11 +78,11 @@ class Video:
         raise UnreadableMediaError("the file has no video track")
 
     def _start(self) -> _Frames:
-        stream = self._stream()
-        if stream.codec_context is None:
+        codec = self._stream().codec_context
+        if codec is None:
             raise UnreadableMediaError("the video's codec is not supported")
-        check_size((stream.width or 1, stream.height or 1), VIDEO_MEGAPIXELS)
-        stream.thread_count = 1  # ingest runs a process on every core already
+        check_size((codec.width or 1, codec.height or 1), VIDEO_MEGAPIXELS)
+        codec.thread_count = 1  # ingest runs a process on every core already
         frames = self._decode()
         first = next(frames, None)
         if first is None:
@@ -125,7 +125,7 @@ class Video:
 
 def capture_from_tags(tags: Mapping[str, str], zone: tzinfo | None) -> Capture:
     """Apple's creation date is a wall clock with its offset; the container's own is UTC."""
-    tags = {key.lower(): value for key, value in tags.items()}
+    tags = {key.lower(): value.partition(";")[0] for key, value in tags.items()}  # FFmpeg joins repeats
     zone = parse_offset(tags.get("com.samsung.android.utc_offset", "")) or zone
     stamps = (tags.get(key, "") for key in ("com.apple.quicktime.creationdate", "creation_time", "date"))
     capture = first_known(capture_at(read_stamp(stamp), "video", zone) for stamp in stamps)

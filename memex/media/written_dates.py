@@ -9,10 +9,15 @@ from dateutil.relativedelta import relativedelta
 
 from memex.errors import InputError
 from memex.media.capture import UTC_ONLY
-from memex.media.stamps import STAMP, YEARS, from_unix, read_stamp
+from memex.media.stamps import STAMP, YEARS, build_moment, from_unix, match_stamp
 
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _YEAR_OR_MONTH = re.compile(r"(\d{4})(?:[-/. ]?(\d\d?))?")
+# A month by name, or after its year. Any other, dateutil would guess.
+_PLAIN_MONTH = re.compile(
+    r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|\b\d{4}(?:[-/. ](?:0?[1-9]|1[0-2])\b|[01]\d{3})",
+    re.IGNORECASE,
+)
 # dateutil fills in what is missing. Parsing against two dates shows which fields were written.
 _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 2))
 _FIELDS = ("year", "month", "day")
@@ -48,7 +53,7 @@ def parse_written(text: str, now: datetime) -> datetime:
     moment, written = _parse(text, None)
     if "year" in written and written != {"year", "day"}:
         return moment
-    if "month" in written and re.search("[a-z]{3}", text, re.IGNORECASE):
+    if "month" in written and _PLAIN_MONTH.search(text):
         is_past = (moment.month, moment.day) <= (now.month, now.day)
         return moment + relativedelta(year=now.year if is_past else now.year - 1)
     if not written and re.search(r":|\d ?[ap]m", text, re.IGNORECASE):
@@ -60,10 +65,9 @@ def _parse(text: str, day_first: bool | None) -> tuple[datetime, set[str]]:
     """The moment, and which of its year, month and day were written."""
     plain = _YEAR_LAST.sub(lambda match: _year_first(match, day_first), tidy(text))
     if period := _YEAR_OR_MONTH.fullmatch(plain):
-        moment, written = read_stamp(f"{period[1]}-{period[2] or 1}-1 00:00:01"), set(_FIELDS[:2])
-        moment = moment and moment.replace(second=0)
+        moment, written = build_moment(period[1], period[2] or 1, 1), {"year", "month"}
     elif STAMP.fullmatch(plain):
-        moment, written = read_stamp(plain), set(_FIELDS)
+        moment, written = match_stamp(plain), set(_FIELDS)
     else:
         moment, written = _parse_words(plain)
     if moment is None or moment.year not in YEARS:
@@ -72,8 +76,6 @@ def _parse(text: str, day_first: bool | None) -> tuple[datetime, set[str]]:
 
 
 def _parse_words(text: str) -> tuple[datetime | None, set[str]]:
-    if re.search(r"\b\d{4}[-/.](1[3-9]|[2-9]\d)\b", text):  # dateutil would swap day and month
-        return None, set()
     # dateutil reads GMT+2 as POSIX does, two hours west, and 14.30 as no time at all.
     text = re.sub(r"(?:UTC|GMT) ?(?=[-+]\d)", "", text, flags=re.IGNORECASE)
     text = re.sub(r"(?<= )\d\d?(\.\d\d){1,2}(?![\d.])", lambda match: match[0].replace(".", ":"), text)
@@ -81,7 +83,9 @@ def _parse_words(text: str) -> tuple[datetime | None, set[str]]:
         first, second = (parser.parse(text, default=default, tzinfos=_zone) for default in _DEFAULTS)
     except (ValueError, ArithmeticError):
         return None, set()
-    return first, {field for field in _FIELDS if getattr(first, field) == getattr(second, field)}
+    written = {field for field in _FIELDS if getattr(first, field) == getattr(second, field)}
+    is_guess = {"month", "day"} <= written and not _PLAIN_MONTH.search(text)
+    return None if is_guess else first, written
 
 
 def _zone(name: str | None, offset: int | None) -> tzinfo | None:
