@@ -28,7 +28,7 @@ CAPTURE = Capture(datetime(2024, 3, 14, 14, 5), None, "table", 53.35, -6.26)
         TABLE.replace("time", "date,time").replace(" 14:05", ",14:05").encode(),
         TABLE.replace("53.35", "5.335E+01").encode(),
         TABLE.partition("\n")[2].encode(),
-        f"sep=,\nMy photos; March\n,,,,\n\n{TABLE},,,,\n{TABLE.splitlines()[0]}\nTotal,,53.35,-6.26,1\n".encode(),
+        f"sep=,\nA; B\n,,,,\n\n{TABLE},,,,\n{TABLE.splitlines()[0]}\nTotal,,53.35,-6.26,1\n".encode(),
     ],
 )
 def test_the_same_rows_however_saved(data):
