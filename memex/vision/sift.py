@@ -1,6 +1,7 @@
 """SIFT (Lowe, 2004) and RootSIFT (Arandjelović and Zisserman, 2012) as a descriptor."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -10,10 +11,10 @@ from memex.arrays import Array, Floats, Pixels
 from memex.vision.features import Features, Keypoints, positions_of, to_grey
 
 DIMENSIONS = 128
-_DIRECTIONS = 8
 _BIN_OFFSETS = np.array([-1.5, -0.5, 0.5, 1.5])  # from the keypoint, in bins
 # Lowe's Gaussian window, taken at each bin's centre and not at each pixel, as VLFeat's fast mode does.
-_WINDOW = np.exp(-np.add.outer(_BIN_OFFSETS**2, _BIN_OFFSETS**2) / 8).astype(np.float32).repeat(_DIRECTIONS)
+_GAUSSIAN = np.exp(-np.add.outer(_BIN_OFFSETS**2, _BIN_OFFSETS**2) / 8)
+_WINDOW = np.outer(_GAUSSIAN, [1, math.sqrt(2)] * 4).astype(np.float32).ravel()
 _LARGEST_SHARE = 0.2
 
 
@@ -44,37 +45,39 @@ class Sift:
         """Pool the gradients once around every pixel, after which a bin is one look-up."""
         reach = math.ceil(self.bin_size) - 1
         tent = (1 - np.abs(np.arange(-reach, reach + 1)) / self.bin_size).astype(np.float32)
-        size = np.array(grey.shape[::-1])
-        centres = (positions * size)[:, :, None] + _BIN_OFFSETS * self.bin_size
+        height, width = grey.shape
+        offsets = _BIN_OFFSETS[:, None] * self.bin_size
         # A bin that lies beyond the edge repeats the edge.
-        columns, rows = np.clip(centres.astype(np.intp), 0, size[:, None] - 1).swapaxes(0, 1)
-        bins = (rows[:, :, None] * size[0] + columns[:, None, :]).ravel()
-        pooled = [
-            cv2.sepFilter2D(plane, cv2.CV_32F, tent, tent).take(bins)
-            for plane in gradient_planes(grey, self.bin_size)
+        columns = np.clip(positions[:, 0] * width + offsets, 0, width - 1).astype(np.intp)
+        rows = np.clip(positions[:, 1] * height + offsets, 0, height - 1).astype(np.intp)
+        bins = (rows[:, None] * width + columns).reshape(-1, len(positions)).T.ravel()
+        pooled = np.empty(grey.shape, np.float32)
+        directions = [
+            cv2.sepFilter2D(plane, cv2.CV_32F, tent, tent, pooled).take(bins)
+            for plane in _gradient_planes(grey, self.bin_size)
         ]
-        return np.asarray(cv2.merge(pooled).reshape(-1, DIMENSIONS) * _WINDOW, np.float32)
+        histograms = np.asarray(cv2.merge(directions), np.float32).reshape(-1, DIMENSIONS)
+        histograms *= _WINDOW
+        return histograms
 
 
-def gradient_planes(grey: Array, bin_size: float) -> list[Floats]:
-    """Eight images, anticlockwise from the right: how much of each pixel's gradient points that way.
+def _gradient_planes(grey: Array, bin_size: float) -> Iterator[Array]:
+    """Eight images in one buffer, anticlockwise from the right: how much of each gradient points that way.
 
     A gradient is the sum of one part along the nearest axis and one along the nearest diagonal. Those
     are within 5% of its length of SIFT's interpolation between angles, and need no arctangent.
+    The diagonal parts come without their factor of √2, which `_WINDOW` holds.
     """
-    smooth = cv2.GaussianBlur(grey.astype(np.float32), (0, 0), bin_size / 6)
-    right = cv2.Sobel(smooth, cv2.CV_32F, 1, 0, ksize=1)
-    up = cv2.Sobel(smooth, cv2.CV_32F, 0, 1, ksize=1, scale=-1)
-    left, down, sideways, upright = -right, -up, np.abs(right), np.abs(up)
-    planes = []
-    for along, across, turned in (
-        (right, upright, up),
-        (up, sideways, left),
-        (left, upright, down),
-        (down, sideways, right),
-    ):
-        planes += [along - across, np.minimum(along, turned) * np.float32(math.sqrt(2))]
-    return [np.asarray(cv2.threshold(plane, 0, 0, cv2.THRESH_TOZERO, plane)[1]) for plane in planes]
+    plane = grey.astype(np.float32)
+    cv2.GaussianBlur(plane, (0, 0), bin_size / 6, plane)
+    along = cv2.Sobel(plane, cv2.CV_32F, 1, 0, ksize=1)
+    across = cv2.Sobel(plane, cv2.CV_32F, 0, 1, ksize=1, scale=-1)
+    for _ in range(4):
+        np.subtract(along, np.abs(across, out=plane), out=plane)
+        yield cv2.threshold(plane, 0, 0, cv2.THRESH_TOZERO, plane)[1]
+        np.minimum(along, across, out=plane)
+        yield cv2.threshold(plane, 0, 0, cv2.THRESH_TOZERO, plane)[1]
+        along, across = across, np.negative(along, out=along)  # a quarter turn
 
 
 def _scale_to_unit(vectors: Floats) -> Floats:
