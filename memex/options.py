@@ -1,0 +1,88 @@
+"""What callers can choose. This module is light, so that a command line can import it to parse."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from typing import Literal, NamedTuple, Self, TypeAlias, TypedDict, Unpack
+
+from memex.errors import InputError
+from memex.media.typed_dates import parse_hours, parse_moment, parse_weekdays
+
+EncoderName: TypeAlias = Literal["dinov2", "classic"]
+Mode: TypeAlias = Literal["auto", "place", "object", "page"]
+Order: TypeAlias = Literal["score", "newest"]
+Moment: TypeAlias = datetime | date | str
+
+MOST_HITS = 10_000
+
+
+class Box(NamedTuple):
+    """Fractions of the upright image."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @classmethod
+    def parse(cls, given: str | Sequence[float]) -> Self:
+        sides = given.strip("[]() ").replace(",", " ").split() if isinstance(given, str) else given
+        try:
+            box = cls(*map(float, sides))
+        except (TypeError, ValueError):
+            box = cls(*[math.nan] * 4)
+        if not (0 <= box.left < box.right <= 1 and 0 <= box.top < box.bottom <= 1):
+            raise InputError(
+                f"{given!r} is no region: give left,top,right,bottom as fractions from 0 to 1, "
+                "such as 0.2,0.5,0.4,0.8"
+            )
+        return box
+
+
+class Filters(TypedDict, total=False):
+    """The keyword arguments that narrow a search or a listing, as people type them."""
+
+    after: Moment | None
+    before: Moment | None
+    hours: str | None
+    weekdays: str | None
+    label: str | None
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Parsed `Filters`. Times are on the wall clock, and a time filter leaves out undated frames."""
+
+    after: datetime | None = None  # inclusive
+    before: datetime | None = None  # exclusive
+    hours: tuple[int, int] | None = None  # minutes since midnight; may wrap around it
+    weekdays: frozenset[int] | None = None  # Monday is 0
+    label: str | None = None
+
+    @classmethod
+    def parse(cls, **given: Unpack[Filters]) -> Self:
+        if unknown := given.keys() - Filters.__annotations__.keys():
+            raise InputError(f"There is no option called {', '.join(sorted(unknown))}.")
+        after, before = _wall_clock(given.get("after")), _wall_clock(given.get("before"))
+        if after and before and after > before:
+            raise InputError(f"No time is both after {after} and before {before}.")
+        hours, weekdays = given.get("hours"), given.get("weekdays")
+        return cls(
+            after=after,
+            before=before,
+            hours=None if hours is None else parse_hours(hours),
+            weekdays=None if weekdays is None else parse_weekdays(weekdays),
+            label=given.get("label"),
+        )
+
+    def __bool__(self) -> bool:
+        return self != Filter()
+
+
+def _wall_clock(moment: Moment | None) -> datetime | None:
+    if isinstance(moment, str):
+        return parse_moment(moment)
+    if isinstance(moment, datetime):
+        return moment.replace(tzinfo=None)
+    return moment and datetime.combine(moment, time())
