@@ -17,6 +17,13 @@ class Codebook:
     def __init__(self, size: int, *, iterations: int = 15, seed: int = 0) -> None:
         self.size, self.iterations, self.seed = size, iterations, seed
 
+    @classmethod
+    def of(cls, centres: Floats) -> Self:
+        """A codebook that was fitted before."""
+        codebook = cls(len(centres))
+        codebook.centres = centres
+        return codebook
+
     def fit(self, vectors: Array) -> Self:
         """Learn the centres from (count, dimensions) vectors."""
         if len(vectors) < self.size:

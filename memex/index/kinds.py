@@ -1,0 +1,45 @@
+"""The kinds of evidence. Each has its own vocabulary and segments."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from memex.arrays import Array, Bits, Integers
+from memex.vision.corners import CORNER_BYTES
+from memex.vision.encoding import PATCH_BYTES
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    signature_bytes: int
+    radius: int  # two signatures match when they differ in fewer bits than this
+    budget: int  # the most entries that one query scans, however large the library is
+
+
+PATCH = Kind("patch", PATCH_BYTES, radius=96, budget=1_000_000)
+CORNER = Kind("corner", CORNER_BYTES, radius=24, budget=2_000_000)
+KINDS = {kind.name: kind for kind in (PATCH, CORNER)}
+
+
+@dataclass(frozen=True)
+class Entries:
+    ids: Integers  # whose each signature is
+    signatures: Bits
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, chosen: Array | slice) -> Self:
+        return type(self)(self.ids[chosen], self.signatures[chosen])
+
+    @classmethod
+    def of(cls, owner: int, signatures: Bits) -> Self:
+        return cls(np.full(len(signatures), owner, np.int64), signatures)
+
+    @classmethod
+    def join(cls, parts: list[Self]) -> Self:
+        return cls(
+            np.concatenate([part.ids for part in parts]), np.concatenate([p.signatures for p in parts])
+        )

@@ -1,0 +1,72 @@
+"""Composes samplers and descriptors into the two kinds of evidence that a frame is known by."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from memex.arrays import Floats, Pixels
+from memex.models import Models
+from memex.options import EncoderName
+from memex.vision.appearance import cell_colours, printed_cells
+from memex.vision.corners import OrbBits, OrbCorners
+from memex.vision.encoding import Encoding
+from memex.vision.features import Descriptor, Extractor, Features, Keypoints, fit_within, resize
+from memex.vision.grid import PatchGrid, cell_centres, grid_shape
+from memex.vision.learned import learned_patches
+from memex.vision.sift import Sift
+from memex.vision.signatures import Projection, to_bits
+
+LONGEST_SIDE = 800
+STORED_CORNERS = 1000
+# Raise this with any change that alters signatures: libraries made before it then refuse the encoder.
+_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Encoder:
+    name: EncoderName
+    fingerprint: str
+    descriptor: Descriptor
+    projection: Projection
+
+    @classmethod
+    def load(cls, name: EncoderName, models: Models, threads: int = 1) -> "Encoder":
+        if name == "classic":
+            sift = _CellSift()
+            return cls(name, f"classic-{_VERSION}", sift, Projection.calibrate(Extractor(PatchGrid(), sift)))
+        tokens, projection = learned_patches(models, threads)
+        return cls(name, f"dinov2-{_VERSION}-{tokens.model.digest[:16]}", tokens, projection)
+
+    def patch_vectors(self, pixels: Pixels, grid: tuple[int, int] | None = None) -> Floats:
+        """One unit vector a cell. A frame keeps their signs; a query uses them as they are."""
+        grid = grid or grid_shape(*pixels.shape[:2])
+        cells = Keypoints(cell_centres(*grid), grid=grid)
+        return self.projection.apply(self.descriptor.describe(pixels, cells).vectors)
+
+    def encode(
+        self, pixels: Pixels, vectors: Floats | None = None, corners: int = STORED_CORNERS
+    ) -> Encoding:
+        """`vectors` are the picture's `patch_vectors`, if the caller has them."""
+        pixels = fit_within(pixels, LONGEST_SIDE)
+        grid = grid_shape(*pixels.shape[:2])
+        found = Extractor(OrbCorners(corners), OrbBits()).extract(pixels)
+        return Encoding(
+            grid=grid,
+            patches=to_bits(self.patch_vectors(pixels) if vectors is None else vectors),
+            colours=cell_colours(pixels, grid),
+            printed=printed_cells(pixels, grid),
+            corners=found.vectors,
+            corner_steps=Encoding.to_steps(found.positions),
+        )
+
+
+class _CellSift:
+    """RootSIFT at two scales around each cell, with the frame scaled so that a cell has a fixed size."""
+
+    _CELL = 14
+
+    def describe(self, pixels: Pixels, keypoints: Keypoints) -> Features:
+        rows, columns = keypoints.grid or grid_shape(*pixels.shape[:2])
+        scaled = resize(pixels, columns * self._CELL, rows * self._CELL)
+        scales = [Sift(bin_size, root=True).describe(scaled, keypoints).vectors for bin_size in (6, 12)]
+        return Features(keypoints.positions, np.hstack(scales))
