@@ -1,0 +1,146 @@
+"""Encoding processes, one a core. A decoder that crashes or hangs takes down one of them, and one file.
+
+They are plain subprocesses: `multiprocessing` would run the caller's script again in each, and its pools
+break as a whole when one worker dies.
+"""
+
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Protocol, cast
+
+from memex.errors import MemexError, UnreadableMediaError
+from memex.ingest.encoding import EncodedFrame
+from memex.media.shots import ReadOptions
+from memex.models import Models
+from memex.options import EncoderName
+
+SECONDS_PER_FRAME = 120.0
+_COMMAND = [sys.executable, "-P", "-m", "memex.ingest.worker"]
+
+
+@dataclass(frozen=True)
+class EncodedFile:
+    fingerprint: str
+    frames: list[EncodedFrame]
+
+
+class Workers(Protocol):
+    @property
+    def count(self) -> int: ...
+
+    def submit(self, path: Path, options: ReadOptions) -> "Future[EncodedFile]": ...
+
+    def close(self) -> None: ...
+
+
+class WorkerLostError(UnreadableMediaError):
+    """The process died or was stopped while it read a file."""
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Process:
+    def __init__(self, name: EncoderName, models: Models) -> None:
+        self._process = subprocess.Popen(_COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._requests, self._answers = (
+            cast(IO[bytes], self._process.stdin),
+            cast(IO[bytes], self._process.stdout),
+        )
+        self._fingerprint = ""
+        self._send((name, models))
+
+    def encode(self, path: Path, options: ReadOptions) -> EncodedFile:
+        if not self._fingerprint:
+            try:
+                self._fingerprint = cast(str, self._receive())
+            except WorkerLostError as error:
+                raise MemexError(
+                    "An encoding process could not start. Is the machine out of memory?"
+                ) from error
+        self._send((path, options))
+        return EncodedFile(self._fingerprint, cast(list[EncodedFrame], list(iter(self._receive, None))))
+
+    @property
+    def usable(self) -> bool:
+        return bool(self._fingerprint) and self._process.poll() is None
+
+    def _send(self, message: object) -> None:
+        with suppress(BrokenPipeError):  # the next `_receive` reports it
+            pickle.dump(message, self._requests)
+            self._requests.flush()
+
+    def _receive(self) -> object:
+        started = time.monotonic()
+        deadline = threading.Timer(SECONDS_PER_FRAME, self.kill)
+        deadline.daemon = True
+        deadline.start()
+        try:
+            message = pickle.load(self._answers)
+        except (EOFError, pickle.UnpicklingError):
+            timed_out = time.monotonic() - started >= SECONDS_PER_FRAME
+            self.kill()
+            what = f"gave no answer in {SECONDS_PER_FRAME:g} seconds" if timed_out else "crashed"
+            raise WorkerLostError(f"the decoder {what}") from None
+        finally:
+            deadline.cancel()
+        if isinstance(message, MemexError):
+            raise message
+        return message
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+    def close(self) -> None:
+        self.kill()
+        self._answers.close()
+        with suppress(BrokenPipeError):
+            self._requests.close()
+
+
+class LocalWorkers:
+    """Processes start when there is work for them, and stay until `close`."""
+
+    def __init__(self, name: EncoderName, models: Models, count: int) -> None:
+        self.count = count
+        self._name, self._models = name, models
+        self._threads = ThreadPoolExecutor(count, "encode")
+        self._idle: queue.LifoQueue[_Process] = queue.LifoQueue()
+        self._started: set[_Process] = set()
+
+    def submit(self, path: Path, options: ReadOptions) -> "Future[EncodedFile]":
+        return self._threads.submit(self._encode, path, options)
+
+    def _encode(self, path: Path, options: ReadOptions) -> EncodedFile:
+        try:
+            process = self._idle.get_nowait()
+        except queue.Empty:
+            process = _Process(self._name, self._models)
+            self._started.add(process)
+        try:
+            return process.encode(path, options)
+        finally:
+            if process.usable:
+                self._idle.put(process)
+            else:
+                self._started.discard(process)
+                process.close()
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for process in list(self._started):
+            process.kill()
+        self._threads.shutdown()
+        for process in self._started:
+            process.close()
