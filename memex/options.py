@@ -4,17 +4,17 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
-from typing import Literal, NamedTuple, Self, TypeAlias, TypedDict, Unpack
+from typing import Literal, NamedTuple, Self, TypeAlias, TypedDict, Unpack, get_args
 
 from memex.errors import InputError
 from memex.media.typed_dates import parse_hours, parse_moment, parse_weekdays
 
 EncoderName: TypeAlias = Literal["dinov2", "classic"]
-Mode: TypeAlias = Literal["auto", "place", "object", "page"]
+Mode: TypeAlias = Literal["auto", "place", "object", "page", "person"]
 Order: TypeAlias = Literal["score", "newest"]
 Moment: TypeAlias = datetime | date | str
 
-MOST_HITS = 10_000
+MOST_HITS = 100_000
 
 
 class Box(NamedTuple):
@@ -39,6 +39,9 @@ class Box(NamedTuple):
             )
         return box
 
+    def rounded(self) -> Self:
+        return type(self)(*(round(float(side), 4) for side in self))
+
 
 class Filters(TypedDict, total=False):
     """The keyword arguments that narrow a search or a listing, as people type them."""
@@ -48,6 +51,8 @@ class Filters(TypedDict, total=False):
     hours: str | None
     weekdays: str | None
     label: str | None
+    person: str | None  # a name or an id, as is `place`
+    place: str | None
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,9 @@ class Filter:
     hours: tuple[int, int] | None = None  # minutes since midnight; may wrap around it
     weekdays: frozenset[int] | None = None  # Monday is 0
     label: str | None = None
+    person: str | None = None
+    place: str | None = None
+    periods: tuple[tuple[int, int], ...] | None = None  # spans of the catalog's instants, ends included
 
     @classmethod
     def parse(cls, **given: Unpack[Filters]) -> Self:
@@ -74,10 +82,29 @@ class Filter:
             hours=None if hours is None else parse_hours(hours),
             weekdays=None if weekdays is None else parse_weekdays(weekdays),
             label=given.get("label"),
+            person=given.get("person"),
+            place=given.get("place"),
         )
 
     def __bool__(self) -> bool:
         return self != Filter()
+
+
+@dataclass(frozen=True)
+class SearchOptions:
+    mode: Mode = "auto"
+    limit: int = 20
+    all_frames: bool = False
+    order: Order = "score"
+    explain: bool = False
+    filter: Filter = Filter()
+
+    def __post_init__(self) -> None:
+        for name, given, known in (("mode", self.mode, Mode), ("order", self.order, Order)):
+            if given not in get_args(known):
+                raise InputError(f"{given!r} is no {name}: choose from {', '.join(get_args(known))}.")
+        if not 1 <= self.limit <= MOST_HITS:
+            raise InputError(f"The limit must be from 1 to {MOST_HITS:,}, not {self.limit}.")
 
 
 def _wall_clock(moment: Moment | None) -> datetime | None:

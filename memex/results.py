@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 
 from memex.options import Box
@@ -47,6 +47,7 @@ class Hit(Frame):
     confident: bool
     box: Box | None
     evidence: str  # what earned the score: "view", "object", "print"...
+    snippet: str | None = None  # the words that matched, where text earned it
     visit: Visit | None = None
     matches: list[Match] | None = None  # only when asked to explain
 
@@ -73,6 +74,12 @@ class Changes:
 
 
 @dataclass(frozen=True)
+class Day:
+    day: date
+    frames: int
+
+
+@dataclass(frozen=True)
 class Skipped:
     path: Path
     reason: str
@@ -95,7 +102,6 @@ class Status:
     library: Path
     encoder: str | None
     frames: int
-    files: int
     undated: int
     skipped: int
     first: datetime | None

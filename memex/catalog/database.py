@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, QueuePool, create_engine, func, select
 from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.exc import DBAPIError
+from sqlalchemy.sql.selectable import TableValuedAlias
 
 from memex.catalog.schema import REVISION, settings
 from memex.errors import LibraryError
@@ -66,7 +67,7 @@ class Database:
             revision = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
         if revision != REVISION and not any((MIGRATIONS / "versions").glob(f"{revision}_*.py")):
             raise LibraryError(
-                f"{self.path.parent} was written by a newer memex (format {revision}). Upgrade memex to open it."
+                f"{self.path.parent} was written by a newer memex (format {revision}). Upgrade to open it."
             )
         return bool(revision == REVISION)
 
@@ -99,9 +100,13 @@ class Database:
         self._engine.dispose()
 
 
+def values_of(values: Iterable[int]) -> TableValuedAlias:
+    """The values as a table, from one parameter: any number fits, and the statement is compiled once."""
+    return func.json_each(json.dumps(list(map(int, values)))).table_valued("value")
+
+
 def among(column: ColumnElement[Any], values: Iterable[int]) -> ColumnElement[bool]:
-    """`column IN values` as one parameter, so that any number fits and the statement is compiled once."""
-    return column.in_(select(func.json_each(json.dumps(list(map(int, values)))).table_valued("value")))
+    return column.in_(select(values_of(values)))
 
 
 def read_settings(connection: Connection) -> dict[str, str]:

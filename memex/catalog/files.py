@@ -30,8 +30,12 @@ def file_row(connection: Connection, stored: bytes) -> FrameRow | None:
     return connection.execute(_FILE, split(stored)).first()
 
 
+def rows_of(connection: Connection, recording: int) -> Sequence[FrameRow]:
+    return connection.execute(select(files).where(files.c.recording == recording)).all()
+
+
 def files_of(connection: Connection, recording: int) -> list[bytes]:
-    return [joined(row) for row in connection.execute(select(files).where(files.c.recording == recording))]
+    return [joined(row) for row in rows_of(connection, recording)]
 
 
 def recordings_with(connection: Connection, digest: bytes) -> Sequence[FrameRow]:

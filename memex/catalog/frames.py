@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
-from sqlalchemy import ColumnElement, Connection, Row, and_, exists, or_, select, true, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, and_, exists, false, or_, select, true, tuple_
 
+from memex.catalog import enrichment
 from memex.catalog.database import among
 from memex.catalog.paths import StoredPaths
 from memex.catalog.schema import frames, labelled, labels, recordings
@@ -72,7 +73,9 @@ def passes(connection: Connection, wanted: Filter) -> ColumnElement[bool]:
     if wanted.label is not None:
         label = label_id(connection, wanted.label)
         conditions.append(exists().where(labelled.c.label == label, labelled.c.frame == frames.c.id))
-    return and_(true(), *conditions)
+    if wanted.periods is not None:
+        conditions.append(or_(false(), *(frames.c.instant.between(*span) for span in wanted.periods)))
+    return and_(true(), *conditions, *enrichment.conditions(connection, wanted))
 
 
 def page_of_frames(

@@ -74,7 +74,7 @@ frames = Table(
     Column("gist", LargeBinary, nullable=False),
     Column("blank", Boolean, nullable=False),
     Column("novelty", Float, nullable=False),
-    Index("ix_frames_anchor", "anchor", "taken_at", sqlite_where=text("anchor IS NOT NULL")),
+    Index("ix_frames_anchor", "anchor", sqlite_where=text("anchor IS NOT NULL")),
     sqlite_autoincrement=True,
 )
 

@@ -62,7 +62,7 @@ class Snapshot:
 
 
 def _within_budget(words: Integers, lengths: Integers, budget: float) -> Integers:
-    """Drop the lists that say least for their cost: long ones (a stop list), and far ones before near ones."""
+    """Drop the lists that say least for their cost: long ones (a stop list), and far ones before near."""
     order = np.argsort((lengths * np.arange(1, words.shape[1] + 1) ** 2).ravel())
     kept = words.flatten()
     kept[order[np.cumsum(lengths.ravel()[order]) > budget]] = -1

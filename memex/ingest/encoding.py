@@ -38,8 +38,10 @@ def encode_shot(shot: Shot, encoder: Encoder) -> EncodedFrame:
     )
 
 
-def encode_file(path: Path, options: ReadOptions, encoder: Encoder) -> Iterator[EncodedFrame]:
-    for count, shot in enumerate(read_shots(path, options)):
+def encode_file(
+    path: Path, options: ReadOptions, encoder: Encoder, content: bytes | None = None
+) -> Iterator[EncodedFrame]:
+    for count, shot in enumerate(read_shots(path, options, content)):
         if count == MOST_FRAMES_PER_FILE:
             raise UnreadableMediaError(
                 f"more than {MOST_FRAMES_PER_FILE:,} frames: choose a longer video interval"

@@ -1,6 +1,6 @@
-"""The program that an encoding process runs: pickled requests on standard input, answers on standard output.
+"""What an encoding process runs: pickled requests on standard input, answers on standard output.
 
-It first answers with its encoder's fingerprint. To each request it answers with frames, then None or an error.
+It first gives its encoder's fingerprint. It answers each request with frames, then None or an error.
 """
 
 import os

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, select
 
+from memex.catalog import enrichment
 from memex.catalog.database import among, read_settings, write_setting
 from memex.catalog.frames import FrameRow
 from memex.catalog.schema import erasures, frames
@@ -61,10 +62,12 @@ class Batch:
         stand_in = frames.update().where(frames.c.id == old.id)
         # Blank for now, so that it is not chosen as its own anchor.
         self.connection.execute(stand_in, {"blank": True})
+        enrichment.forget(self.connection, [old.id])
         self._retire([old])
         self.connection.execute(stand_in, self._store_picture(frame))
 
     def remove(self, rows: Sequence[FrameRow]) -> None:
+        enrichment.forget(self.connection, [row.id for row in rows])
         self.connection.execute(frames.delete().where(among(frames.c.id, (row.id for row in rows))))
         self._retire(rows)
 

@@ -15,7 +15,7 @@ from memex.catalog.schema import files, segments
 from memex.errors import InputError, LibraryError
 from memex.files import replacing, sync_folder
 from memex.index.inverted import InvertedIndex
-from memex.keeping.erasure import finish_erasures
+from memex.ingest.erasure import finish_erasures
 from memex.progress import Progress
 from memex.storage.store import CATALOG, Store
 

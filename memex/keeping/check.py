@@ -61,7 +61,7 @@ class Inspection:
         for name, pack, column in store.packs():
             with store.database.reading() as connection:
                 committed = int(read_settings(connection).get(name, 0))
-                owners = {offset: frame for offset, frame in connection.execute(select(column, frames.c.id))}
+                owners = {row[0]: row.id for row in connection.execute(select(column, frames.c.id))}
             self.damaged_stretches[name] = damaged = list(pack.damaged(committed, sorted(owners)))
             self.damaged_frames.update(owners[offset] for offset, _ in damaged if offset in owners)
             for offset, _ in damaged[:20]:

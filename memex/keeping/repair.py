@@ -8,10 +8,10 @@ from memex.catalog.frames import rows_by_id
 from memex.catalog.schema import frames, recordings
 from memex.errors import UnreadableMediaError
 from memex.ingest.encoding import encode_shot
+from memex.ingest.erasure import finish_erasures
 from memex.ingest.survey import identify
 from memex.ingest.writer import Writer
 from memex.keeping.check import Inspection
-from memex.keeping.erasure import finish_erasures
 from memex.keeping.reindex import reindex
 from memex.media.capture import Capture
 from memex.media.pictures import read_picture

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memex.errors import LibraryError
 from memex.files import replacing
+from memex.storage.store import Store
 
 _NAME = "token"
 
@@ -21,11 +22,12 @@ def token_problem(folder: Path) -> str | None:
     return None
 
 
-def read_token(folder: Path) -> str:
-    """The caller holds the commit lock."""
-    if not (folder / _NAME).exists():
-        with replacing(folder / _NAME) as file:
-            file.write(_with_checksum(secrets.token_hex(20).encode()))
+def read_token(store: Store) -> str:
+    folder = store.folder
+    with store.commit_lock.held():
+        if not (folder / _NAME).exists():
+            with replacing(folder / _NAME) as file:
+                file.write(_with_checksum(secrets.token_hex(20).encode()))
     if problem := token_problem(folder):
         raise LibraryError(problem)
     return (folder / _NAME).read_text()

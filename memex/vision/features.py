@@ -65,3 +65,11 @@ def fit_within(pixels: Pixels, longest_side: int) -> Pixels:
     if scale >= 1:
         return pixels
     return resize(pixels, max(1, round(width * scale)), max(1, round(height * scale)))
+
+
+def crop(pixels: Pixels, box: Sequence[float]) -> Pixels:
+    """The part within (left, top, right, bottom) fractions; never empty."""
+    height, width = pixels.shape[:2]
+    left, top = min(int(box[0] * width), width - 1), min(int(box[1] * height), height - 1)
+    right, bottom = max(round(box[2] * width), left + 1), max(round(box[3] * height), top + 1)
+    return np.ascontiguousarray(pixels[top:bottom, left:right])

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-import onnxruntime
-
 from memex.arrays import Array, Floats
 
 
 class Network:
     def __init__(self, graph: Path, threads: int = 1) -> None:
+        import onnxruntime  # here, so that a command that runs no model does not pay for it
+
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads

@@ -113,7 +113,7 @@ def upgrade() -> None:
     op.create_index(
         "ix_frames_anchor",
         "frames",
-        ["anchor", "taken_at"],
+        ["anchor"],
         unique=False,
         sqlite_where=sa.text("anchor IS NOT NULL"),
     )

@@ -12,7 +12,7 @@ from memex.catalog.frames import WHOLE_FRAMES, FrameRow
 from memex.catalog.schema import erasures, files, frames, recordings, tombstones
 from memex.errors import LibraryBusyError
 from memex.index.inverted import InvertedIndex
-from memex.index.kinds import CORNER, PATCH
+from memex.index.kinds import KINDS
 from memex.index.upkeep import Upkeep
 from memex.ingest.writer import Writer
 
@@ -41,7 +41,7 @@ def _close_recording(
 ) -> list[bytes]:
     """Drop the recording if that was its last frame, and return the tombstones that stand for `gone`."""
     digest = connection.execute(select(recordings.c.digest).filter_by(id=recording)).scalar_one()
-    copies = connection.execute(select(files).filter_by(recording=recording)).all()
+    copies = known.rows_of(connection, recording)
     # An uploaded video holds the forgotten frame too, so it goes with the first of them.
     for path in map(known.joined, copies):
         if writer.store.paths.is_upload(path):
@@ -61,7 +61,7 @@ def finish_erasures(index: InvertedIndex) -> None:
         return
     pictures = [row for row in due if row.record is not None]
     records = np.array([row.record for row in pictures], np.int64)
-    for kind in (PATCH, CORNER):
+    for kind in KINDS.values():
         upkeep.drop(kind, records)
     upkeep.sweep()
     index.release()

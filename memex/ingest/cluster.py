@@ -1,0 +1,75 @@
+"""The same encoding on Dask workers. Each must see the photos at the paths that the writer sees."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from memex.errors import InputError, MemexError
+from memex.ingest.workers import EncodedFile, LocalWorkers, WorkerLostError, usable_cores
+from memex.media.shots import ReadOptions
+from memex.models import Models
+from memex.options import EncoderName
+
+
+def connect(scheduler: str) -> Any:
+    """A Dask client, once the cluster has a worker."""
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError("--scheduler needs Dask: pip install 'lifelog-memex[cluster]'") from error
+    try:
+        client = Client(scheduler, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {scheduler}: {error}") from error
+    try:
+        client.wait_for_workers(1, timeout=60)
+    except TimeoutError as error:
+        client.close()
+        raise MemexError(f"The Dask scheduler at {scheduler} has no workers.") from error
+    return client
+
+
+@cache
+def _processes(name: EncoderName, folder: Path | None) -> LocalWorkers:
+    return LocalWorkers(name, Models(folder), usable_cores())
+
+
+def _encode(
+    name: EncoderName, folder: Path | None, path: Path, options: ReadOptions
+) -> EncodedFile | MemexError:
+    """Runs on a worker. Errors are returned, since Dask would log a raised one with the photo's name."""
+    if not path.exists():
+        return MemexError(f"A Dask worker cannot see {path}. Mount the photos at the same path on each.")
+    try:
+        return _processes(name, folder).submit(path, options).result()
+    except MemexError as error:
+        return error
+
+
+class ClusterWorkers:
+    def __init__(self, name: EncoderName, models: Models, scheduler: str) -> None:
+        self._client = connect(scheduler)
+        self._name, self._folder = name, models.folder
+        self.count: int = sum(self._client.nthreads().values())
+        self._waiting = ThreadPoolExecutor(4 * self.count, "cluster")
+
+    def submit(self, path: Path, options: ReadOptions) -> "Future[EncodedFile]":
+        return self._waiting.submit(self._run, path, options)
+
+    def _run(self, path: Path, options: ReadOptions) -> EncodedFile:
+        from distributed import KilledWorker
+
+        try:
+            answer = self._client.submit(
+                _encode, self._name, self._folder, path, options, pure=False
+            ).result()
+        except KilledWorker as error:
+            raise WorkerLostError("every worker that read it died") from error
+        if isinstance(answer, MemexError):
+            raise answer
+        return answer  # type: ignore[no-any-return]
+
+    def close(self) -> None:
+        self._waiting.shutdown(wait=False, cancel_futures=True)
+        self._client.close()

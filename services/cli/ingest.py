@@ -1,0 +1,77 @@
+"""`memex ingest`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memex.results import IngestReport
+from services.cli.common import (
+    EncoderOption,
+    JsonOption,
+    LibraryOption,
+    ModelsOption,
+    counted,
+    emit,
+    open_library,
+    progress_bar,
+    say,
+)
+
+app = typer.Typer()
+_MOST_LISTED = 50
+
+
+@app.command()
+def ingest(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Photos, videos and folders.")],
+    timezone: Annotated[
+        str | None,
+        typer.Option(metavar="ZONE", envvar="MEMEX_TIMEZONE", help="For sources that give only UTC."),
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would happen.")] = False,
+    video_interval: Annotated[float, typer.Option(metavar="SECONDS", help="Between a video's frames.")] = 10,
+    use_file_time: Annotated[
+        bool, typer.Option("--use-file-time", help="Date an undated photo by its file's time.")
+    ] = False,
+    reread_times: Annotated[
+        bool, typer.Option("--reread-times", help="Read the times of known files again.")
+    ] = False,
+    workers: Annotated[
+        int | None, typer.Option(metavar="N", help="Processes; one a core by default.")
+    ] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="URL", help="Encode on this Dask cluster.")] = None,
+    encoder: EncoderOption = None,
+    models: ModelsOption = None,
+    library: LibraryOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Take in photos and videos. Originals are only read."""
+    with open_library(library, models, encoder) as opened, progress_bar() as progress:
+        report = opened.ingest(
+            paths,
+            timezone=timezone,
+            video_interval=video_interval,
+            use_file_time=use_file_time,
+            reread_times=reread_times,
+            dry_run=dry_run,
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    emit(report) if as_json else _summarise(report, dry_run)
+
+
+def _summarise(report: IngestReport, dry_run: bool) -> None:
+    for skipped in report.skipped[:_MOST_LISTED]:
+        say(f"Skipped {skipped.path}: {skipped.reason}")
+    if len(report.skipped) > _MOST_LISTED:
+        say(f"... and {len(report.skipped) - _MOST_LISTED:,} more; --json lists them all.")
+    files = {name: getattr(report, name) for name in ("unchanged", "moved", "updated", "copies", "forgotten")}
+    others = ", ".join(f"{n:,} {name}" for name, n in (files | {"skipped": len(report.skipped)}).items() if n)
+    done = (
+        f"Would add {counted(report.added, 'frame')}"
+        if dry_run
+        else f"Added {counted(report.added, 'frame')} in {report.seconds:.1f} s"
+    )
+    say(f"{done}.", *([f"Files: {others}."] if others else []))
