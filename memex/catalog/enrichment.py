@@ -1,6 +1,6 @@
 """The tables that enrichment fills, the filters on them, and their part in forgetting."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal, TypeAlias, get_args
 
 from sqlalchemy import (
@@ -17,6 +17,8 @@ from sqlalchemy import (
     Text,
     column,
     exists,
+    false,
+    or_,
     select,
     table,
     text,
@@ -25,6 +27,7 @@ from sqlalchemy import (
 from memex.catalog.database import among
 from memex.catalog.schema import frames, metadata
 from memex.errors import NotFoundError
+from memex.options import Filter
 
 Stage: TypeAlias = Literal["people", "text", "ocr", "places"]
 GroupKind: TypeAlias = Literal["person", "place"]
@@ -121,8 +124,17 @@ def group_id(connection: Connection, kind: GroupKind, which: int | str) -> int:
     return int(found)
 
 
-def in_group(connection: Connection, kind: GroupKind, which: int | str) -> ColumnElement[bool]:
-    """The frames that show a person or a place, as a condition on `frames`."""
+def conditions(connection: Connection, wanted: Filter) -> Iterator[ColumnElement[bool]]:
+    """The filters that enrichment adds, as conditions on `frames`."""
+    if wanted.person is not None:
+        yield _in_group(connection, "person", wanted.person)
+    if wanted.place is not None:
+        yield _in_group(connection, "place", wanted.place)
+    if wanted.periods is not None:
+        yield or_(false(), *(frames.c.instant.between(*period) for period in wanted.periods))
+
+
+def _in_group(connection: Connection, kind: GroupKind, which: int | str) -> ColumnElement[bool]:
     number, owner = group_id(connection, kind, which), MEMBERSHIP[kind]
     members = select(owner.table.c.frame).where(owner == number).correlate(None)
     # A small group is cheaper to list than to look up frame by frame, and a large one the other way round.
@@ -132,7 +144,7 @@ def in_group(connection: Connection, kind: GroupKind, which: int | str) -> Colum
 
 
 def forget(connection: Connection, frame_ids: Iterable[int]) -> None:
-    """Remove all that was derived from these frames, before or after their own rows go."""
+    """Remove all that was derived from these frames."""
     ids = list(frame_ids)
     for derived in (*examined.values(), faces, descriptions, placed):
         connection.execute(derived.delete().where(among(derived.c.frame, ids)))

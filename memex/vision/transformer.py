@@ -70,9 +70,15 @@ class GraphBuilder:
 
     def block(self, tokens: str, block: Block) -> str:
         normed = self.norm(tokens, block.attention_norm)
-        projections = (self.linear(normed, layer) for layer in (block.query, block.key, block.value))
-        attended = self.node("MultiHeadAttention", *projections, domain=_RUNTIME, num_heads=self._heads)
-        tokens = self.node("Add", tokens, self.linear(attended, block.attention_out))
+        return self.mlp(self.node("Add", tokens, self.attention(normed, normed, block)), block)
+
+    def attention(self, asking: str, answering: str, block: Block) -> str:
+        query = self.linear(asking, block.query)
+        key, value = (self.linear(answering, layer) for layer in (block.key, block.value))
+        attended = self.node("MultiHeadAttention", query, key, value, domain=_RUNTIME, num_heads=self._heads)
+        return self.linear(attended, block.attention_out)
+
+    def mlp(self, tokens: str, block: Block) -> str:
         hidden = self.linear(self.norm(tokens, block.mlp_norm), block.mlp_in)
         hidden = self.node(self._activation, hidden, domain=_RUNTIME)
         return self.node("Add", tokens, self.linear(hidden, block.mlp_out))

@@ -163,3 +163,92 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("label", "frame"),
     )
     op.create_index(op.f("ix_labelled_frame"), "labelled", ["frame"], unique=False)
+    _create_enrichment()
+    _create_triggers()
+
+
+def _frame(*, key: bool = False) -> sa.Column[int]:
+    owner = sa.ForeignKey("frames.id", ondelete="CASCADE")
+    return sa.Column("frame", sa.Integer(), owner, primary_key=key, nullable=False, index=not key)
+
+
+def _group(name: str, *, nullable: bool = False) -> sa.Column[int]:
+    return sa.Column(name, sa.Integer(), sa.ForeignKey("groups.id", ondelete="CASCADE"), nullable=nullable)
+
+
+def _create_enrichment() -> None:
+    for stage in ("people", "text", "ocr", "places"):
+        op.create_table(f"examined_{stage}", _frame(key=True))
+    op.create_table(
+        "groups",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(collation="NOCASE")),
+        sa.Column("hidden", sa.Boolean(), nullable=False),
+        sa.Column("stale", sa.Boolean(), nullable=False),
+        sa.Column("members", sa.Integer(), nullable=False),
+        sa.Column("visits", sa.Integer(), nullable=False),
+        sa.Column("seconds", sa.Float(), nullable=False),
+        sa.Column("last_seen", sa.Integer()),
+        sa.Column("cover", sa.Integer()),
+        sa.Index("ix_groups_name", "name", "kind", unique=True, sqlite_where=sa.text("name IS NOT NULL")),
+        sa.Index("ix_groups_stale", "kind", sqlite_where=sa.text("stale = 1")),
+        sa.Index("ix_groups_visits", "kind", "visits", "members"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "visits",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        _group("owner"),
+        sa.Column("start", sa.Integer()),
+        sa.Column("end", sa.Integer()),
+        sa.Column("frames", sa.Integer(), nullable=False),
+        sa.Column("key_frame", sa.Integer(), nullable=False),
+        sa.Index("ix_visits_owner", "owner"),
+    )
+    op.create_table(
+        "faces",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        _frame(),
+        _group("person", nullable=True),
+        *(sa.Column(name, sa.Float(), nullable=False) for name in ("left", "top", "right", "bottom")),
+        sa.Column("quality", sa.Float(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.Column("signature", sa.LargeBinary(), nullable=False),
+        sa.Index("ix_faces_person", "person", "frame"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "descriptions",
+        _frame(key=True),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.Column("signature", sa.LargeBinary(), nullable=False),
+    )
+    op.create_table(
+        "placed",
+        _frame(key=True),
+        _group("place"),
+        sa.Column("view", sa.Boolean(), nullable=False),
+        sa.Index("ix_placed_place", "place", "view"),
+    )
+    op.execute(
+        "CREATE VIRTUAL TABLE readings USING "
+        "fts5(text, boxes UNINDEXED, tokenize = 'porter unicode61 remove_diacritics 2')"
+    )
+
+
+def _create_triggers() -> None:
+    """A group's summary goes stale when a frame joins it, leaves it, or is given another time."""
+    touch = "UPDATE groups SET stale = 1 WHERE stale = 0 AND id IN"
+    for table, owner in (("faces", "person"), ("placed", "place")):
+        for name, event, changed in (
+            ("joined", f"INSERT ON {table}", f"new.{owner}"),
+            ("left", f"DELETE ON {table}", f"old.{owner}"),
+            ("moved", f"UPDATE OF {owner} ON {table}", f"old.{owner}, new.{owner}"),
+            (
+                "retimed",
+                "UPDATE OF instant, taken_at ON frames",
+                f"SELECT {owner} FROM {table} WHERE frame = new.id",
+            ),
+        ):
+            op.execute(f"CREATE TRIGGER {table}_{name} AFTER {event} BEGIN {touch} ({changed}); END")

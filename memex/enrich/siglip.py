@@ -1,0 +1,75 @@
+"""SigLIP B/16 (Zhai et al., 2023): pictures and sentences as unit vectors in one space."""
+
+import string
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from memex.arrays import Floats, Pixels
+from memex.enrich.extras import require
+from memex.errors import ModelError
+from memex.models import Models
+from memex.vision.runtime import Network
+from memex.vision.signatures import normalise
+
+REPOSITORY = "google/siglip-base-patch16-224"
+SIDE = 224
+WIDTH = 768
+_PATCH_SIDE = 16
+_GRID = SIDE // _PATCH_SIDE
+_TOKENS = 64
+_END = 1  # ends a sentence, and pads it
+_NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+
+
+class Siglip:
+    """Each tower is loaded when it is first used: enriching needs only one, and a search only the other."""
+
+    def __init__(self, models: Models, threads: int = 1) -> None:
+        self._models, self._threads = models, threads
+        self._sentencepiece = require("sentencepiece", "text")
+        self._weights = models.fetch(REPOSITORY, "model.safetensors")
+        self._tokenizer_file = models.fetch(REPOSITORY, "spiece.model")
+        self.sentence = lru_cache(maxsize=256)(self._sentence)
+
+    def picture(self, pixels: Pixels) -> Floats:
+        scaled = np.asarray(Image.fromarray(pixels).resize((SIDE, SIDE), Image.Resampling.BICUBIC))
+        patches = scaled.reshape(_GRID, _PATCH_SIDE, _GRID, -1).swapaxes(1, 2).reshape(1, _GRID**2, -1)
+        return normalise(self._picture_tower.run(patches=patches / np.float32(127.5) - 1)[0].ravel())
+
+    def _sentence(self, text: str) -> Floats:
+        plain = text.lower().translate(_NO_PUNCTUATION)  # as in training
+        tokens = self._tokenizer.encode(plain)[: _TOKENS - 1]
+        embedded = self._word_table[tokens + [_END] * (_TOKENS - len(tokens))].astype(np.float32)
+        return normalise(self._sentence_tower.run(words=embedded[None])[0].ravel())
+
+    def _derived(self, name: str, builder: str) -> Path:
+        def build() -> bytes:
+            from memex.enrich import siglip_graphs  # only a first run pays for importing onnx
+
+            return bytes(getattr(siglip_graphs, builder)(self._weights))
+
+        return self._models.derived(self._weights, name, build)
+
+    @cached_property
+    def _picture_tower(self) -> Network:
+        return Network(self._derived("siglip-picture-v1.onnx", "picture_graph"), self._threads)
+
+    @cached_property
+    def _sentence_tower(self) -> Network:
+        return Network(self._derived("siglip-sentence-v1.onnx", "sentence_graph"), self._threads)
+
+    @cached_property
+    def _word_table(self) -> Any:
+        """Mapped, not loaded: a sentence reads a few of its 32,000 rows."""
+        return np.load(self._derived("siglip-words-v1.npy", "word_table"), mmap_mode="r")
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        try:
+            return self._sentencepiece.SentencePieceProcessor(model_file=str(self._tokenizer_file))
+        except (OSError, RuntimeError) as error:
+            raise ModelError(f"{self._tokenizer_file} is damaged ({error}).") from error
