@@ -1,20 +1,22 @@
 """What the catalog knows of files, and of whether they are still there."""
 
-import hashlib
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import ColumnElement, Connection, bindparam, select
 
 from memex.catalog.frames import FrameRow
 from memex.catalog.paths import StoredPaths
-from memex.catalog.schema import files, recordings, roots, tombstones
+from memex.catalog.schema import files, recordings, roots
 
 ARE_UPLOADS = files.c.folder.between(b"uploads/", b"uploads0")
-_FILE = select(files).where(files.c.folder == bindparam("folder"), files.c.name == bindparam("name"))
+UNREAD = -1  # in place of a modification time: decode this file again
+_AT_PATH = (files.c.folder == bindparam("folder")) & (files.c.name == bindparam("name"))
+_FILE = select(files).where(_AT_PATH)
 _WITH_DIGEST = select(recordings).where(recordings.c.digest == bindparam("digest")).order_by(recordings.c.id)
-_TOMBSTONE = select(tombstones.c.digest).where(tombstones.c.digest == bindparam("digest"))
+_PUT_FILE = files.insert().prefix_with("OR REPLACE")
+_DROP_FILE = files.delete().where(_AT_PATH)
 
 
 def split(stored: bytes) -> dict[str, bytes]:
@@ -24,6 +26,12 @@ def split(stored: bytes) -> dict[str, bytes]:
 
 def joined(row: FrameRow) -> bytes:
     return os.path.join(row.folder, row.name)  # type: ignore[no-any-return]  # noqa: PTH118
+
+
+def inside(folder: Path) -> ColumnElement[bool]:
+    """The files at any depth below a folder."""
+    stem = os.fsencode(folder).rstrip(b"/")
+    return (files.c.folder == stem) | ((files.c.folder >= stem + b"/") & (files.c.folder < stem + b"0"))
 
 
 def file_row(connection: Connection, stored: bytes) -> FrameRow | None:
@@ -42,18 +50,31 @@ def recordings_with(connection: Connection, digest: bytes) -> Sequence[FrameRow]
     return connection.execute(_WITH_DIGEST, {"digest": digest}).all()
 
 
-def is_forgotten(connection: Connection, digest: bytes) -> bool:
-    return connection.execute(_TOMBSTONE, {"digest": digest}).first() is not None
+def put_file(
+    connection: Connection,
+    stored: bytes,
+    stamp: tuple[int, int],
+    recording: int | None,
+    problem: str | None = None,
+) -> None:
+    row = {"size": stamp[0], "modified": stamp[1], "recording": recording, "problem": problem}
+    connection.execute(_PUT_FILE, split(stored) | row)
 
 
-def file_tombstone(stored: bytes, size: int, modified: int) -> bytes:
-    """Lets a rescan pass a forgotten file without opening it, and without the library keeping its name."""
-    return hashlib.sha256(b"%d %d %b" % (size, modified, stored)).digest()
+def drop_file(connection: Connection, stored: bytes) -> None:
+    connection.execute(_DROP_FILE, split(stored))
 
 
-def frame_tombstone(digest: bytes, position: float) -> bytes:
-    """For one frame of a video whose other frames stay."""
-    return hashlib.sha256(b"%b %.1f" % (digest, position)).digest()
+def show_by_own_file(connection: Connection, recording: int) -> None:
+    """After a recording lost a file: show it by one that it still has, if any."""
+    shown = connection.scalar(select(recordings.c.path).filter_by(id=recording))
+    if (remaining := files_of(connection, recording)) and shown not in remaining:
+        connection.execute(recordings.update().filter_by(id=recording), {"path": remaining[0]})
+
+
+def awaits_frames(connection: Connection, recording: FrameRow) -> bool:
+    """Whether frames of this video were let in again since it was last decoded."""
+    return recording.video and any(row.modified == UNREAD for row in rows_of(connection, recording.id))
 
 
 class Whereabouts:
@@ -63,6 +84,10 @@ class Whereabouts:
         self._roots = {paths.restore(root) for root in connection.scalars(select(roots.c.path))}
         self._paths = paths
         self._away: dict[Path, bool] = {}
+
+    def is_absent(self, stored: bytes) -> bool:
+        """Gone or away."""
+        return _is_missing(self._paths.restore(stored))
 
     def is_gone(self, stored: bytes) -> bool:
         path = self._paths.restore(stored)

@@ -4,57 +4,93 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, exists, func, select
 
 from memex.catalog import files as known
+from memex.catalog import tombstones
 from memex.catalog.database import among
-from memex.catalog.frames import WHOLE_FRAMES, FrameRow
-from memex.catalog.schema import erasures, files, frames, recordings, tombstones
-from memex.errors import LibraryBusyError
+from memex.catalog.frames import FrameRow
+from memex.catalog.paths import StoredPaths
+from memex.catalog.schema import corrected, corrections, erasures, files, frames, recordings
+from memex.errors import InputError, LibraryBusyError
 from memex.index.inverted import InvertedIndex
 from memex.index.kinds import KINDS
 from memex.index.upkeep import Upkeep
 from memex.ingest.writer import Writer
+from memex.storage.arrivals import settle_uploads
+from memex.storage.store import Store
 
 
 def erase(writer: Writer, ids: Sequence[int], *, for_good: bool) -> int:
     """Remove frames physically. With `for_good`, their files are not taken in again."""
     store = writer.store
     with store.upkeep_lock.held():
-        with writer.batch() as batch:
-            rows = batch.connection.execute(WHOLE_FRAMES.where(among(frames.c.id, ids))).all()
-            batch.remove(rows)
-            by_recording = defaultdict(list)
-            for row in rows:
-                by_recording[row.recording].append(row)
-            for recording, gone in by_recording.items():
-                buried = _close_recording(batch.connection, writer, recording, gone)
-                if for_good:
-                    insert = tombstones.insert().prefix_with("OR IGNORE")
-                    batch.connection.execute(insert, [{"digest": digest} for digest in buried])
-        finish_erasures(writer.index)
+        if rows := _remove(writer, ids, for_good) if ids else []:
+            finish_erasures(writer.index)
     return len(rows)
 
 
-def _close_recording(
-    connection: Connection, writer: Writer, recording: int, gone: list[FrameRow]
-) -> list[bytes]:
-    """Drop the recording if that was its last frame, and return the tombstones that stand for `gone`."""
-    digest = connection.execute(select(recordings.c.digest).filter_by(id=recording)).scalar_one()
-    copies = known.rows_of(connection, recording)
-    # An uploaded video holds the forgotten frame too, so it goes with the first of them.
-    for path in map(known.joined, copies):
-        if writer.store.paths.is_upload(path):
-            connection.execute(erasures.insert(), {"upload": path})
-    if connection.scalar(select(func.count()).where(frames.c.recording == recording)):
-        return [known.frame_tombstone(digest, row.position) for row in gone]
-    connection.execute(recordings.delete().where(recordings.c.id == recording))
-    return [digest, *(known.file_tombstone(known.joined(copy), copy.size, copy.modified) for copy in copies)]
+def _remove(writer: Writer, ids: Sequence[int], for_good: bool) -> Sequence[FrameRow]:
+    with writer.batch() as batch:
+        connection = batch.connection
+        require_whole_uploads(connection, writer.store.paths, ids)
+        query = select(frames, recordings.c.digest).join(recordings).where(among(frames.c.id, ids))
+        rows = connection.execute(query).all()
+        touched = {row.recording for row in rows}
+        copies = connection.execute(select(files).where(among(files.c.recording, touched))).all()
+        batch.remove(rows)
+        staying = set(
+            connection.scalars(select(frames.c.recording).where(among(frames.c.recording, touched)))
+        )
+        connection.execute(recordings.delete().where(among(recordings.c.id, touched - staying)))
+        connection.execute(
+            corrections.delete().where(~exists().where(corrected.c.correction == corrections.c.id))
+        )
+        for copy in copies:
+            # An uploaded video holds the forgotten frame too, so it goes with the first of them.
+            if StoredPaths.is_upload(path := known.joined(copy)):
+                connection.execute(erasures.insert(), {"upload": path})
+                known.drop_file(connection, path)
+                known.show_by_own_file(connection, copy.recording)
+        if for_good:
+            tombstones.bury(
+                connection,
+                [
+                    tombstones.of_gap(r.digest, r.position) if r.recording in staying else r.digest
+                    for r in rows
+                ]
+                + [
+                    tombstones.of_place(known.joined(copy), copy.size, copy.modified)
+                    for copy in copies
+                    if copy.recording not in staying
+                ],
+            )
+    return rows
+
+
+def require_whole_uploads(connection: Connection, paths: StoredPaths, ids: Sequence[int]) -> None:
+    """Keeping the only copy of a video would not forget part of it, and deleting it would lose the rest."""
+    touched = select(frames.c.recording).where(among(frames.c.id, ids)).correlate(None)
+    in_part = select(frames.c.recording).where(frames.c.recording.in_(touched), ~among(frames.c.id, ids))
+    copies = defaultdict(list)
+    for row in connection.execute(select(files).where(files.c.recording.in_(in_part))):
+        copies[row.recording].append(known.joined(row))
+    whereabouts = known.Whereabouts(connection, paths)
+    for recording, stored in copies.items():
+        left = [path for path in stored if not whereabouts.is_gone(path)]
+        if left and all(map(paths.is_upload, left)):
+            span = select(func.min(frames.c.id), func.max(frames.c.id)).filter_by(recording=recording)
+            first, last = connection.execute(span).one()
+            raise InputError(
+                f"Frames {first} to {last} are one uploaded video, and {paths.restore(left[0])} is its only "
+                "copy. Forget them all, or first copy it out of the library and ingest that copy."
+            )
 
 
 def finish_erasures(index: InvertedIndex) -> None:
     """The caller holds the upkeep lock."""
     store, upkeep = index.store, Upkeep(index)
+    settle_uploads(store)
     with store.database.reading() as connection:
         due = connection.execute(select(erasures)).all()
     if not due:
@@ -66,23 +102,30 @@ def finish_erasures(index: InvertedIndex) -> None:
     upkeep.sweep()
     index.release()
     with store.changing():
-        store.encodings.wipe(records.tolist())
-        store.thumbnails.wipe(row.thumbnail for row in pictures)
-        with store.database.writing() as connection:
-            for row in due:
-                if row.upload is not None:
-                    store.paths.restore(row.upload).unlink(missing_ok=True)
-                    connection.execute(files.delete().filter_by(**known.split(row.upload)))
+        _wipe_packs(store, pictures)
+        for row in due:
+            if row.upload is not None:
+                store.paths.restore(row.upload).unlink(missing_ok=True)
         # Twice: the list of what is due goes only once the log holds nothing of the frames.
-        _empty_log(index)
+        _empty_log(store)
         with store.database.writing() as connection:
             connection.execute(erasures.delete().where(erasures.c.id <= max(row.id for row in due)))
         store.database.empty_log()
 
 
-def _empty_log(index: InvertedIndex) -> None:
-    if not index.store.database.empty_log():
+def _wipe_packs(store: Store, pictures: Sequence[FrameRow]) -> None:
+    settings = store.settings()
+    for name, pack, column in store.packs():
+        for start in pack.wipe(getattr(row, column.name) for row in pictures):
+            # Damaged, or torn by a crash in an earlier wipe: all up to the next record in use may be its own.
+            with store.database.reading() as connection:
+                end = connection.scalar(select(func.min(column)).where(column > start))
+            pack.clear([(start, end or int(settings[name]))], settings["fingerprint"])
+
+
+def _empty_log(store: Store) -> None:
+    if not store.database.empty_log():
         raise LibraryBusyError(
             "The frames are gone, but a long read keeps traces of them in the catalog's log. "
-            "Run `memex check --repair` when it has finished."
+            "Run `memex check` when it has finished."
         )

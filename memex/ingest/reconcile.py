@@ -9,6 +9,7 @@ import numpy as np
 from sqlalchemy import Connection, exists, select
 
 from memex.catalog import files as known
+from memex.catalog import tombstones
 from memex.catalog.frames import FrameRow
 from memex.catalog.paths import StoredPaths
 from memex.catalog.schema import corrected, files, frames, recordings
@@ -45,7 +46,7 @@ def twin_of(arrival: Arrival, connection: Connection, paths: StoredPaths) -> Fra
         return None
     if same_time := [twin for twin in twins if twin.stamp == stamp]:
         return same_time[0]
-    if known.is_forgotten(connection, arrival.digest):
+    if tombstones.holds(connection, arrival.digest):
         return None
     whereabouts, stored = known.Whereabouts(connection, paths), paths.store(arrival.path)
     # A covered lens can give thousands of equal files, so only the newest few are looked for on disk.
@@ -77,7 +78,7 @@ class Reconciler:
         previous = before.recording if before else None
         if twin := twin_of(arrival, self._connection, self._paths):
             self._attach(arrival, stored, twin, previous)
-        elif known.is_forgotten(self._connection, arrival.digest):
+        elif tombstones.holds(self._connection, arrival.digest):
             self._report.forgotten += 1
         elif arrival.frames is None:
             return False
@@ -103,8 +104,8 @@ class Reconciler:
 
     def _add_frames(self, arrival: Arrival, encoded: list[EncodedFrame], recording: int) -> None:
         for frame in encoded:
-            tombstone = known.frame_tombstone(arrival.digest, frame.position)
-            if not (arrival.video and known.is_forgotten(self._connection, tombstone)):
+            tombstone = tombstones.of_gap(arrival.digest, frame.position)
+            if not (arrival.video and tombstones.holds(self._connection, tombstone)):
                 self._batch.add(recording, frame)
                 self._report.added += 1
 
@@ -160,7 +161,7 @@ class Reconciler:
         for frame in encoded:
             if row := old.pop(frame.position, None):
                 self._batch.replace_picture(row, frame)
-            elif not known.is_forgotten(self._connection, known.frame_tombstone(old_digest, frame.position)):
+            elif not tombstones.holds(self._connection, tombstones.of_gap(old_digest, frame.position)):
                 fresh.append(frame)
         self._batch.remove(list(old.values()))
         self._add_frames(arrival, fresh, recording)

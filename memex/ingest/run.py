@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 
 from memex.catalog import files as known
+from memex.catalog import tombstones
 from memex.errors import UnreadableMediaError
 from memex.ingest.reconcile import Arrival, Reconciler, twin_of
 from memex.ingest.scan import stamp_of
@@ -40,6 +41,7 @@ class Run:
     report: IngestReport
     progress: Progress
     after_commit: Callable[[], None]
+    reread_times: bool = False
 
     def __post_init__(self) -> None:
         self._store = self.writer.store
@@ -83,7 +85,7 @@ class Run:
                     self.report.moved += 1
                 elif twin or (digest, arrival.capture.taken_at) in seen:
                     self.report.copies += 1
-                elif known.is_forgotten(connection, digest):
+                elif tombstones.holds(connection, digest):
                     self.report.forgotten += 1
                 elif file.replaces:
                     self.report.updated += 1
@@ -100,7 +102,7 @@ class Run:
                     arrival = replace(arrival, capture=read_capture(file.path, self.options))
                     if twin_of(arrival, connection, self._store.paths):
                         return _Job(file, arrival)
-                if known.is_forgotten(connection, digest):
+                if tombstones.holds(connection, digest):
                     return _Job(file, arrival)
         except (OSError, UnreadableMediaError) as error:
             return _Job(file, problem=_reason(error), lasting=False)

@@ -9,7 +9,7 @@ from pathlib import PureWindowsPath
 
 from sqlalchemy import Connection, select
 
-from memex.catalog import files as known
+from memex.catalog import tombstones
 from memex.catalog.frames import WHOLE_FRAMES, FrameRow
 from memex.catalog.schema import frames, recordings
 from memex.catalog.times import to_micros
@@ -43,7 +43,7 @@ def keep_upload(
     committed = False
     try:
         with writer.batch(encoder.fingerprint) as batch:
-            if known.is_forgotten(batch.connection, digest):
+            if tombstones.holds(batch.connection, digest):
                 raise InputError("This photo was forgotten. `memex unforget` lets it in again.")
             if row := _first_frame(batch.connection, digest, capture):
                 return row, False

@@ -1,6 +1,5 @@
 """Verifies every stored byte, and that the catalog and the index agree."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterator
 
@@ -14,6 +13,8 @@ from memex.errors import LibraryError
 from memex.index.inverted import InvertedIndex
 from memex.index.kinds import KINDS, Entries
 from memex.index.upkeep import Upkeep
+from memex.ingest.erasure import finish_erasures
+from memex.ingest.survey import identify
 from memex.keeping.reindex import stored_entries
 from memex.progress import Progress
 from memex.storage.token import token_problem
@@ -28,13 +29,15 @@ class Inspection:
         self.damaged_stretches: dict[str, list[tuple[int, int]]] = {}
         self.problems: list[str] = []
         self.catalog_is_damaged = self.index_is_damaged = False
-        steps = (self._catalog, self._packs, self._segments, self._uploads)
+        steps = (self._catalog, self._erasures, self._packs, self._segments, self._uploads)
         for done, step in enumerate(steps):
             progress("Checking", done, len(steps))
             try:
                 self.problems += list(step())
             except LibraryError as error:
                 self.problems.append(str(error))
+            except OSError as error:
+                self.problems.append(f"Cannot read {error.filename or 'the library'}: {error.strerror}.")
             if done == 0 and self.problems:
                 self.catalog_is_damaged = True
                 return  # nothing else can be judged by it
@@ -43,8 +46,10 @@ class Inspection:
     def _catalog(self) -> Iterator[str]:
         store = self._store
         with store.commit_lock.held():
-            if store.seal.exists() and store.seal.read_bytes() != store.catalog_digest().encode():
-                yield "The catalog does not match its checksum. Restore it from a backup."
+            problem = store.seal.problem()
+        if problem:
+            yield problem
+            return  # its text may not even decode
         with self._store.database.reading() as connection:
             for line in connection.exec_driver_sql("PRAGMA integrity_check(5)").scalars():
                 if line != "ok":
@@ -55,6 +60,13 @@ class Inspection:
             lost = select(frames.c.id).where(frames.c.anchor.not_in(select(anchors.c.record)))
             if stray := connection.scalars(lost.where(frames.c.anchor.is_not(None))).all():
                 yield f"{len(stray)} frames lean on a frame that is not there."
+
+    def _erasures(self) -> Iterator[str]:
+        """Finish any forgetting that was cut short, since a sound library holds no trace."""
+        try:
+            finish_erasures(self._index)
+        except LibraryError as error:
+            yield f"Forgotten frames are not wiped yet: {error}"
 
     def _packs(self) -> Iterator[str]:
         store = self._store
@@ -93,7 +105,7 @@ class Inspection:
             rows = connection.execute(kept).all()
         for row in rows:
             path = self._store.paths.restore(known.joined(row))
-            if not path.is_file() or hashlib.sha256(path.read_bytes()).digest() != row.digest:
+            if not path.is_file() or identify(path)[0] != row.digest:
                 yield f"The uploaded photo {path} is missing or damaged."
 
 

@@ -12,6 +12,7 @@ from charset_normalizer import from_bytes
 from memex.errors import InputError
 
 Row = tuple[int, list[str]]  # the line it starts on, and its cells
+_FORMULA = re.compile(r"'*\s*[-=+@\t\r]")
 
 
 def read_rows(data: bytes, is_start: Callable[[list[str]], bool]) -> Iterator[Row]:
@@ -32,6 +33,15 @@ def read_rows(data: bytes, is_start: Callable[[list[str]], bool]) -> Iterator[Ro
 def column_name(cell: str) -> str:
     """A heading without its letter case, spacing, punctuation or a unit in brackets."""
     return re.sub(r"[(\[](?!utc).*?[)\]]|[\W_]", "", cell.lower())
+
+
+def as_text_cell(text: str) -> str:
+    """With an apostrophe before what a spreadsheet would run as a formula."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def from_text_cell(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
 
 
 def _split(text: str, separator: str) -> Iterator[Row]:

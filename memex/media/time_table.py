@@ -10,7 +10,7 @@ from memex.media.capture import UTC_ONLY, Capture, capture_at, parse_zone, with_
 from memex.media.kinds import looks_like_media
 from memex.media.path_times import moment_in_name
 from memex.media.stamps import read_degrees
-from memex.media.tables import column_name, read_rows
+from memex.media.tables import column_name, from_text_cell, read_rows
 from memex.media.written_dates import AmbiguousDateError, is_day_first, parse_full_date
 
 # The headings that each field may have, the best first, as `column_name` spells them.
@@ -68,7 +68,9 @@ def read_time_table(
         except InputError as error:
             raise InputError(f"line {line}: {error}") from error
         if capture != Capture() or "note" in fields:
-            rows.append(TimeRow(line, fields["path"], capture, fields.get("note")))
+            rows.append(
+                TimeRow(line, fields["path"], capture, from_text_cell(fields.get("note", "")) or None)
+            )
     return rows
 
 

@@ -61,18 +61,19 @@ class Pack:
             contents = [_read_record(file, offset)[1] for offset in offsets]
         return [None if content is None or _is_wiped(content) else content for content in contents]
 
-    def wipe(self, offsets: Iterable[int]) -> None:
-        """Overwrite records with zeros, in place. Safe to repeat after a crash."""
+    def wipe(self, offsets: Iterable[int]) -> list[int]:
+        """Overwrite records with zeros, in place. Returns the damaged ones, whose lengths are unknown."""
+        damaged = []
         with self.path.open("r+b") as file:
-            end = os.fstat(file.fileno()).st_size
             for offset in offsets:
-                file.seek(offset)
-                length, _ = _HEADER.unpack(file.read(_HEADER.size))
-                if length > _LONGEST or offset + _HEADER.size + length > end:
-                    raise LibraryError(f"{self.path} is damaged at byte {offset}. Run `memex check`.")
-                file.seek(offset)
-                file.write(_HEADER.pack(length, zlib.crc32(bytes(length))) + bytes(length))
+                length, content = _read_record(file, offset)
+                if content is None:
+                    damaged.append(offset)
+                else:
+                    file.seek(offset)
+                    Appender(file).add(bytes(length))
             sync(file)
+        return damaged
 
     def damaged(self, committed: int, live: Sequence[int]) -> Iterator[tuple[int, int]]:
         """The start and end of each bad stretch. `live` are the records in use, ascending."""

@@ -1,8 +1,6 @@
 """A library's folder: the catalog, the packs and the locks, and the one way to write to them."""
 
 import os
-import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,58 +8,63 @@ from pathlib import Path
 from sqlalchemy import Column, Connection
 
 from memex.catalog.database import Database, read_settings
-from memex.catalog.paths import StoredPaths
+from memex.catalog.paths import StoredPaths, absolute
 from memex.catalog.schema import frames
-from memex.errors import InputError, LibraryBusyError, LibraryError
-from memex.files import make_private_folder, replacing, sync_folder
+from memex.errors import InputError, LibraryError
+from memex.files import make_private_folder
 from memex.storage.locks import Lock
 from memex.storage.pack import Pack
+from memex.storage.seal import Seal
 
 CATALOG = "catalog.sqlite"
-_DIGEST = "import hashlib, sys; print(hashlib.file_digest(open(sys.argv[1], 'rb'), 'sha256').hexdigest())"
 
 
 class Store:
     def __init__(self, folder: Path, patience: float = 300) -> None:
-        self.folder = folder.expanduser().resolve()
+        self.folder = Path(os.path.realpath(absolute(folder)))
         self.paths = StoredPaths(self.folder)
         self.database = Database(self.folder / CATALOG)
         self.encodings = Pack(self.folder / "encodings.pack")
         self.thumbnails = Pack(self.folder / "thumbnails.pack")
         self.index_folder = self.folder / "index"
-        self.seal = self.folder / "catalog.sha256"
+        self.seal = Seal(self.database.path)
         # Commits are short. Upkeep (merging, relearning, wiping) is long, and takes its lock first.
         self.commit_lock = Lock(self.folder / "commit.lock", patience)
         self.upkeep_lock = Lock(self.folder / "upkeep.lock", patience)
         self._wrote = False
-        if not self.database.path.exists():
-            self._create()
-        if not self.database.is_current():
-            with self.changing():
-                self.database.migrate()
-
-    def _create(self) -> None:
-        if self.encodings.path.exists():
-            raise LibraryError(f"{self.database.path} is missing. Restore the library from a backup.")
         try:
+            self._create_if_new()
+            if not self.database.is_current():
+                with self.changing():
+                    self.database.migrate()
+        except BaseException:
+            self.database.close()
+            raise
+
+    def _create_if_new(self) -> None:
+        try:
+            # The pack is looked for first, since another process may be making the library just now.
+            was_used, catalog = self.encodings.path.exists(), self.database.path
+            if catalog.exists() and catalog.stat().st_size:
+                return
+            if was_used:
+                raise LibraryError(f"{catalog} is missing or empty. Restore the library from a backup.")
             make_private_folder(self.folder)
             if not any(self.folder.iterdir()):
                 self.folder.chmod(0o700)
             # SQLite gives its log files the permissions of this one.
             with suppress(FileExistsError):
-                self.database.path.touch(mode=0o600, exist_ok=False)
+                catalog.touch(mode=0o600, exist_ok=False)
         except OSError as error:
-            raise InputError(f"Cannot make a library at {self.folder}: {error.strerror}.") from error
+            raise InputError(f"Cannot have a library at {self.folder}: {error.strerror}.") from error
 
     @contextmanager
     def changing(self) -> Iterator[None]:
         """Hold the right to change the catalog."""
         try:
             with self.commit_lock.held():
+                self.seal.lift()
                 self._wrote = True
-                if self.seal.exists():
-                    self.seal.unlink()
-                    sync_folder(self.folder)
                 yield
         except OSError as error:
             raise LibraryError(
@@ -84,17 +87,11 @@ class Store:
         with self.database.reading() as connection:
             return read_settings(connection)
 
-    def catalog_digest(self) -> str:
-        # In another process, since closing any handle of a file drops this process's SQLite locks on it.
-        command = [sys.executable, "-I", "-S", "-c", _DIGEST, os.fspath(self.database.path)]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
-
     def close(self) -> None:
-        """Seal the catalog with a checksum, which SQLite lacks. The next writer removes the seal."""
+        """A writer leaves the catalog sealed, unless another is still at work."""
         if self._wrote:
-            with suppress(LibraryBusyError, LibraryError, OSError), self.commit_lock.held(patience=0):
-                if self.database.empty_log():
-                    with replacing(self.seal) as file:
-                        file.write(self.catalog_digest().encode())
+            with suppress(LibraryError, OSError), self.commit_lock.held(patience=0):
+                if not self.seal.path.exists() and self.database.empty_log():
+                    self.seal.put()
             self._wrote = False
         self.database.close()
