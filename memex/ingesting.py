@@ -5,7 +5,7 @@ import os
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
 from functools import cache, cached_property
@@ -101,7 +101,7 @@ class Ingesting:
         interval: float = 1.0,
         stop: threading.Event | None = None,
         progress: Progress = silent,
-    ) -> Iterator[IngestReport]:
+    ) -> Generator[IngestReport, None, None]:
         """Ingest until `stop` is set, with a report for each round that did something.
 
         A file is taken once it has stayed the same for `interval` seconds. A known folder may be away.

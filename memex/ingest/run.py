@@ -1,9 +1,11 @@
 """One ingest: files go to the workers through a bounded window, and are committed in order, in batches."""
 
+import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from memex.catalog import files as known
@@ -81,7 +83,7 @@ class Run:
                 old_path = twin and self._store.paths.restore(twin.path)
                 if old_path == file.path:
                     self.report.unchanged += 1
-                elif old_path and not old_path.exists():
+                elif old_path and not os.path.exists(old_path):  # noqa: PTH110 - takes a failing drive
                     self.report.moved += 1
                 elif twin or (digest, arrival.capture.taken_at) in seen:
                     self.report.copies += 1
@@ -100,9 +102,12 @@ class Run:
             with self._store.database.connect() as connection:
                 if known.recordings_with(connection, digest):
                     arrival = replace(arrival, capture=read_capture(file.path, self.options))
-                    if twin_of(arrival, connection, self._store.paths):
-                        return _Job(file, arrival)
-                if tombstones.holds(connection, digest):
+                twin = twin_of(arrival, connection, self._store.paths)
+                if (
+                    not known.awaits_frames(connection, twin)
+                    if twin
+                    else tombstones.holds(connection, digest)
+                ):
                     return _Job(file, arrival)
         except (OSError, UnreadableMediaError) as error:
             return _Job(file, problem=_reason(error), lasting=False)
@@ -136,7 +141,7 @@ class Run:
             if stamp_of(job.file.path.stat()) != job.file.stamp:
                 return _Job(job.file, problem="changed while it was being read", lasting=False)
         except (OSError, UnreadableMediaError) as error:
-            return _Job(job.file, problem=_reason(error), lasting=not isinstance(error, OSError))
+            return _Job(job.file, problem=_reason(error), lasting=_still_reads(job.arrival))
         self._fingerprint = encoded.fingerprint
         return _Job(job.file, replace(job.arrival, capture=encoded.frames[0].capture, frames=encoded.frames))
 
@@ -145,8 +150,14 @@ class Run:
         again = []
         self.report.skipped += [Skipped(job.file.path, job.problem) for job in jobs if job.problem]
         if jobs := [job for job in jobs if job.lasting]:
-            with self.writer.batch(self._fingerprint) as batch:
-                reconciler = Reconciler(batch, self.report)
+            # An edit takes a picture out and places its followers anew, which must not happen under a
+            # reindex, a check or a backup. Only additions may.
+            may_edit = any(job.file.replaces and job.arrival and job.arrival.frames for job in jobs)
+            with (
+                self._store.upkeep_lock.held() if may_edit else nullcontext(),
+                self.writer.batch(self._fingerprint) as batch,
+            ):
+                reconciler = Reconciler(batch, self.report, self.reread_times)
                 for job in jobs:
                     if job.problem:
                         reconciler.record_problem(job.file.path, job.file.stamp, job.problem)
@@ -154,6 +165,14 @@ class Run:
                         again.append(job.file)
             self.after_commit()
         return again
+
+
+def _still_reads(arrival: Arrival) -> bool:
+    """If not, the fault was a drive that failed or left, and the file deserves another try."""
+    try:
+        return identify(arrival.path)[0] == arrival.digest
+    except (OSError, UnreadableMediaError):
+        return False
 
 
 def _is_ready(job: _Job) -> bool:

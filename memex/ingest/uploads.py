@@ -2,27 +2,27 @@
 
 import hashlib
 import re
-import secrets
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import PureWindowsPath
 
 from sqlalchemy import Connection, select
 
+from memex.catalog import files as known
 from memex.catalog import tombstones
 from memex.catalog.frames import WHOLE_FRAMES, FrameRow
 from memex.catalog.schema import frames, recordings
-from memex.catalog.times import to_micros
-from memex.errors import InputError
-from memex.files import replacing
+from memex.errors import InputError, LibraryError
 from memex.ingest.encoding import EncodedFrame, encode_file
-from memex.ingest.reconcile import Arrival, Reconciler
+from memex.ingest.reconcile import Arrival, Reconciler, time_stamp
 from memex.ingest.scan import stamp_of
 from memex.ingest.writer import Writer
 from memex.media.capture import Capture
 from memex.media.kinds import HEAD_BYTES, media_type
 from memex.media.shots import ReadOptions
 from memex.results import IngestReport
+from memex.storage.arrivals import settle_uploads, write_upload
 from memex.vision.encoder import Encoder
 
 
@@ -33,33 +33,35 @@ def keep_upload(
     mime, suffix = media_type(content[:HEAD_BYTES]) or ("", "")
     # The sender's name may hold the time, but has no say in where the file goes.
     stem = re.sub(r"[^\w .()+-]", "_", PureWindowsPath(name).stem)[:48] or "photo"
-    folder = writer.store.folder / "uploads"
-    encoded = list(encode_file(folder / f"{stem}{suffix}", options, encoder, content))
+    store = writer.store
+    encoded = list(encode_file(store.paths.uploads / f"{stem}{suffix}", options, encoder, content))
     if stated:
         encoded = [_at_stated_time(frame, stated) for frame in encoded]
     digest, capture = hashlib.sha256(content).digest(), encoded[0].capture
-    token = secrets.token_hex(8)
-    path = folder / token[:2] / f"{stem}-{token[2:]}{suffix}"
-    committed = False
+    report = IngestReport()
     try:
         with writer.batch(encoder.fingerprint) as batch:
-            if tombstones.holds(batch.connection, digest):
-                raise InputError("This photo was forgotten. `memex unforget` lets it in again.")
-            if row := _first_frame(batch.connection, digest, capture):
+            connection = batch.connection
+            if tombstones.holds(connection, digest) or tombstones.gaps(connection, digest):
+                raise InputError(
+                    "This file, or part of it, was forgotten. `memex unforget` lets it in again."
+                )
+            row = _first_frame(connection, digest, capture)
+            if row and any(map(store.paths.is_upload, known.files_of(connection, row.recording))):
                 return row, False
-            with replacing(path) as file:
-                file.write(content)
-            arrival = Arrival(
-                path, stamp_of(path.stat()), digest, capture, mime.startswith("video/"), encoded
-            )
-            Reconciler(batch, IngestReport()).take(arrival)
-            row = _first_frame(batch.connection, digest, capture)
+            path = write_upload(store, stem, suffix, content)
+            stamp = stamp_of(path.stat())
+            if row:  # known from a folder, but the sender may count on the library's copy
+                known.put_file(connection, store.paths.store(path), stamp, row.recording)
+            else:
+                arrival = Arrival(path, stamp, digest, capture, mime.startswith("video/"), encoded)
+                Reconciler(batch, report).take(arrival)
+                row = _first_frame(connection, digest, capture)
             assert row is not None
-        committed = True
     finally:
-        if not committed:
-            path.unlink(missing_ok=True)
-    return row, True
+        with suppress(LibraryError, OSError):  # the marker stays, so a later writer settles it
+            settle_uploads(store)
+    return row, report.added > 0
 
 
 def _at_stated_time(frame: EncodedFrame, stated: Capture) -> EncodedFrame:
@@ -71,6 +73,6 @@ def _at_stated_time(frame: EncodedFrame, stated: Capture) -> EncodedFrame:
 def _first_frame(connection: Connection, digest: bytes, capture: Capture) -> FrameRow | None:
     same = select(recordings.c.id).where(recordings.c.digest == digest)
     if capture.taken_at:
-        same = same.where(recordings.c.stamp == to_micros(capture.taken_at))
+        same = same.where(recordings.c.stamp == time_stamp(capture))
     query = WHOLE_FRAMES.where(frames.c.recording.in_(same.correlate(None))).order_by(frames.c.id)
     return connection.execute(query.limit(1)).first()

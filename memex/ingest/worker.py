@@ -11,7 +11,8 @@ from contextlib import suppress
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    for request in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(request, signal.SIG_IGN)  # the parent's to handle, or it would blame the file
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that a decoder's chatter cannot mix with the answers
 
@@ -26,6 +27,7 @@ def main() -> None:
 
     from memex.errors import MemexError
     from memex.ingest.encoding import encode_file
+    from memex.media.opening import plain_reasons
     from memex.vision.encoder import Encoder
 
     cv2.setNumThreads(1)
@@ -40,8 +42,9 @@ def main() -> None:
     while True:
         path, options = pickle.load(sys.stdin.buffer)
         try:
-            for frame in encode_file(path, options, encoder):
-                answer(frame)
+            with plain_reasons():
+                for frame in encode_file(path, options, encoder):
+                    answer(frame)
         except MemexError as error:
             answer(error)
         else:

@@ -6,12 +6,11 @@ break as a whole when one worker dies.
 
 import os
 import pickle
-import queue
 import subprocess
 import sys
 import threading
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,6 +43,10 @@ class Workers(Protocol):
 
 class WorkerLostError(UnreadableMediaError):
     """The process died or was stopped while it read a file."""
+
+
+class _CrashError(WorkerLostError):
+    """It died by itself, which may not be the file's doing: memory may have run short."""
 
 
 def usable_cores() -> int:
@@ -90,8 +93,11 @@ class _Process:
         except (EOFError, pickle.UnpicklingError):
             timed_out = time.monotonic() - started >= SECONDS_PER_FRAME
             self.kill()
-            what = f"gave no answer in {SECONDS_PER_FRAME:g} seconds" if timed_out else "crashed"
-            raise WorkerLostError(f"the decoder {what}") from None
+            if timed_out:
+                raise WorkerLostError(
+                    f"the decoder gave no answer in {SECONDS_PER_FRAME:g} seconds"
+                ) from None
+            raise _CrashError("the decoder crashed") from None
         finally:
             deadline.cancel()
         if isinstance(message, MemexError):
@@ -116,7 +122,8 @@ class LocalWorkers:
         self.count = count
         self._name, self._models = name, models
         self._threads = ThreadPoolExecutor(count, "encode")
-        self._idle: queue.LifoQueue[_Process] = queue.LifoQueue()
+        self._turn, self._closed = threading.Lock(), False
+        self._idle: list[_Process] = []
         self._started: set[_Process] = set()
 
     def submit(self, path: Path, options: ReadOptions) -> "Future[EncodedFile]":
@@ -124,20 +131,33 @@ class LocalWorkers:
 
     def _encode(self, path: Path, options: ReadOptions) -> EncodedFile:
         try:
-            process = self._idle.get_nowait()
-        except queue.Empty:
+            return self._try(self._take(fresh=False), path, options)
+        except _CrashError:
+            return self._try(self._take(fresh=True), path, options)
+
+    def _take(self, fresh: bool) -> _Process:
+        with self._turn:
+            if self._closed:
+                raise CancelledError
+            if self._idle and not fresh:
+                return self._idle.pop()
             process = _Process(self._name, self._models)
             self._started.add(process)
+            return process
+
+    def _try(self, process: _Process, path: Path, options: ReadOptions) -> EncodedFile:
         try:
             return process.encode(path, options)
         finally:
             if process.usable:
-                self._idle.put(process)
+                self._idle.append(process)
             else:
                 self._started.discard(process)
                 process.close()
 
     def close(self) -> None:
+        with self._turn:
+            self._closed = True
         self._threads.shutdown(wait=False, cancel_futures=True)
         for process in list(self._started):
             process.kill()

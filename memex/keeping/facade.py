@@ -10,6 +10,7 @@ from memex.errors import InputError
 from memex.files import sync
 from memex.keeping.backup import archive, backup
 from memex.keeping.check import Inspection
+from memex.keeping.correcting import Correcting
 from memex.keeping.export import Format, export
 from memex.keeping.forgetting import Forgetting
 from memex.keeping.reindex import reindex
@@ -19,7 +20,7 @@ from memex.progress import Progress, silent
 from memex.results import CheckReport
 
 
-class Keeping(Forgetting):
+class Keeping(Forgetting, Correcting):
     """`Library` inherits these methods and properties."""
 
     def reindex(self, progress: Progress = silent) -> int:

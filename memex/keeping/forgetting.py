@@ -61,10 +61,8 @@ class Forgetting:
             raise InputError("Either name the files or folders to let in again, or ask for all.")
         paths = existing_paths(photo for photo in photos if not isinstance(photo, bytes))
         listings = (listing for path in paths for listing in Scanner(Exclusions([]), []).walk(path))
-        sources = [folder / name for folder, stamps in listings for name in stamps]
-        digests = {
-            identify(s)[0] for s in [*sources, *(photo for photo in photos if isinstance(photo, bytes))]
-        }
+        digests = {identify(folder / name)[0] for folder, stamps in listings for name in stamps}
+        digests |= {identify(photo)[0] for photo in photos if isinstance(photo, bytes)}
         with self.core.store.writing() as connection:
             videos = connection.execute(
                 select(recordings.c.id, recordings.c.digest).where(recordings.c.video)

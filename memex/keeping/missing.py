@@ -12,7 +12,7 @@ from memex.catalog.schema import files, recordings
 
 def lost_recordings(connection: Connection, paths: StoredPaths) -> tuple[list[int], list[int]]:
     """Those whose files are gone, and those that may only be on a drive that is away."""
-    whereabouts, gone, away = known.Whereabouts(connection, paths), [], []
+    whereabouts, gone, away = known.Whereabouts(connection, paths), list[int](), list[int]()
     query = select(recordings.c.id, files.c.folder, files.c.name).outerjoin(files).order_by(recordings.c.id)
     # Fetched first: looking for the files is slow, and a long read would hold up forgetting.
     for recording, rows in groupby(connection.execute(query).all(), attrgetter("id")):

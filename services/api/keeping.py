@@ -9,12 +9,13 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
 
 from memex.keeping.export import Format
-from services.api import forgetting
+from services.api import forgetting, times
 from services.api.common import FilterFields, TheJobs, TheLibrary, reply
 from services.api.jobs import Job
 
 router = APIRouter(tags=["keeping"])
 router.include_router(forgetting.router)
+router.include_router(times.router)
 
 _EXPORT_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv"}
 
