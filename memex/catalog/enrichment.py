@@ -108,9 +108,16 @@ placed = Table(
     Index("ix_placed_place", "place", "view"),
 )
 
-# FTS5, which `metadata` cannot describe. Its rowid is the frame, and `boxes` has one for each line of `text`.
-readings = table("readings", column("rowid"), column("text"), column("boxes"), column("readings"))
+# FTS5, which `metadata` cannot describe. Its rowid is the frame. The lines are in `text`, or in `repeated`
+# where a neighbour has the same words, and `boxes` says where each lies.
+readings = table(
+    "readings", *(column(name, Text) for name in ("text", "repeated", "boxes", "readings")), column("rowid")
+)
 
+EMBEDDED = {
+    "face": faces,
+    "description": descriptions,
+}  # by the kind of the index that holds their signatures
 MEMBERSHIP: dict[GroupKind, Column[int]] = {"person": faces.c.person, "place": placed.c.place}
 
 
@@ -151,10 +158,10 @@ def forget(connection: Connection, frame_ids: Iterable[int]) -> None:
     if connection.execute(readings.delete().where(among(readings.c.rowid, ids))).rowcount:
         # FTS5 only notes a deletion: the words stay in its segments until those are merged.
         connection.execute(readings.insert().values(readings="optimize"))
-    drop_stale(connection)
+    _drop_stale(connection)
 
 
-def drop_stale(connection: Connection) -> None:
+def _drop_stale(connection: Connection) -> None:
     """Remove the groups that lost their last frame, and the times of those that lost any."""
     for kind, owner in MEMBERSHIP.items():
         stale = (groups.c.kind == kind) & groups.c.stale

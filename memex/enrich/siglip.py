@@ -8,20 +8,22 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from memex.arrays import Floats, Pixels
+from memex.arrays import Bits, Floats, Pixels
 from memex.enrich.extras import require
+from memex.enrich.vectors import projection_for, without
 from memex.errors import ModelError
+from memex.index.kinds import DESCRIPTION
 from memex.models import Models
 from memex.vision.runtime import Network
-from memex.vision.signatures import normalise
+from memex.vision.signatures import Projection, dead_leaves, normalise, to_bits
 
 REPOSITORY = "google/siglip-base-patch16-224"
 SIDE = 224
-WIDTH = 768
 _PATCH_SIDE = 16
 _GRID = SIDE // _PATCH_SIDE
 _TOKENS = 64
 _END = 1  # ends a sentence, and pads it
+_EMPTY_SENTENCES = ("a photo", "a picture of something", "an image", "a view", "a thing", "a scene")
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
 
@@ -41,10 +43,32 @@ class Siglip:
         return normalise(self._picture_tower.run(patches=patches / np.float32(127.5) - 1)[0].ravel())
 
     def _sentence(self, text: str) -> Floats:
-        plain = text.lower().translate(_NO_PUNCTUATION)  # as in training
+        plain = text.encode(errors="ignore").decode().lower().translate(_NO_PUNCTUATION)  # as in training
         tokens = self._tokenizer.encode(plain)[: _TOKENS - 1]
         embedded = self._word_table[tokens + [_END] * (_TOKENS - len(tokens))].astype(np.float32)
         return normalise(self._sentence_tower.run(words=embedded[None])[0].ravel())
+
+    def signature_of(self, sentence: Floats) -> Bits:
+        """To compare with pictures' signatures. What all sentences share would only add noise to it."""
+        return to_bits(self.projection.apply(without(self._any_sentence, sentence)))
+
+    @cached_property
+    def projection(self) -> Projection:
+        def build() -> bytes:
+            random = np.random.RandomState(0)
+            drawn = np.stack([self.picture(dead_leaves(random)) for _ in range(16)])
+            return projection_for(DESCRIPTION, drawn).to_bytes()
+
+        return Projection.load(self._models.derived(self._weights, "siglip-projection-v1.npz", build))
+
+    @cached_property
+    def _any_sentence(self) -> Floats:
+        def build() -> bytes:
+            return normalise(np.sum([self.sentence(text) for text in _EMPTY_SENTENCES], axis=0)).tobytes()
+
+        return np.fromfile(
+            self._models.derived(self._weights, "siglip-any-sentence-v1.f32", build), np.float32
+        )
 
     def _derived(self, name: str, builder: str) -> Path:
         def build() -> bytes:

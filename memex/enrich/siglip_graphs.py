@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -18,7 +19,7 @@ class _Tower:
     def __init__(self, path: Path, name: str, quantise: bool = True) -> None:
         self._name = name
         try:
-            self._file = safe_open(path, "np")  # type: ignore[no-untyped-call]
+            self._file: Any = safe_open(path, "np")
             shape = self._file.get_slice("vision_model.embeddings.position_embedding.weight").get_shape()
         except SafetensorError as error:
             raise ModelError(f"{path} is damaged, or is not SigLIP ({error}).") from error

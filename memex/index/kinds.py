@@ -20,7 +20,10 @@ class Kind:
 
 PATCH = Kind("patch", PATCH_BYTES, radius=96, budget=1_000_000)
 CORNER = Kind("corner", CORNER_BYTES, radius=24, budget=2_000_000)
-KINDS = {kind.name: kind for kind in (PATCH, CORNER)}
+# These two have one signature a query, and are ranked by distance alone: their radius is out of reach.
+FACE = Kind("face", 64, radius=513, budget=20_000)
+DESCRIPTION = Kind("description", 128, radius=1025, budget=100_000)
+KINDS = {kind.name: kind for kind in (PATCH, CORNER, FACE, DESCRIPTION)}
 
 
 @dataclass(frozen=True)

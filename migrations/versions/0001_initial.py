@@ -233,7 +233,7 @@ def _create_enrichment() -> None:
     )
     op.execute(
         "CREATE VIRTUAL TABLE readings USING "
-        "fts5(text, boxes UNINDEXED, tokenize = 'porter unicode61 remove_diacritics 2')"
+        "fts5(text, repeated, boxes UNINDEXED, tokenize = 'porter unicode61 remove_diacritics 2')"
     )
 
 
