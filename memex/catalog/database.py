@@ -96,6 +96,15 @@ class Database:
         with self.connect() as connection:
             return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
 
+    def rebuild(self) -> None:
+        """Write the file anew from its live rows alone."""
+        with self.connect() as connection:
+            connection.exec_driver_sql("PRAGMA temp_store = FILE")  # the whole catalog passes through it
+            try:
+                connection.exec_driver_sql("VACUUM")
+            finally:
+                connection.exec_driver_sql("PRAGMA temp_store = MEMORY")
+
     def close(self) -> None:
         self._engine.dispose()
 

@@ -52,6 +52,7 @@ def _remove(writer: Writer, ids: Sequence[int], for_good: bool) -> Sequence[Fram
                 connection.execute(erasures.insert(), {"upload": path})
                 known.drop_file(connection, path)
                 known.show_by_own_file(connection, copy.recording)
+        connection.execute(erasures.insert(), {"record": None})  # an empty row asks for `_rebuild_catalog`
         if for_good:
             tombstones.bury(
                 connection,
@@ -106,11 +107,15 @@ def finish_erasures(index: InvertedIndex) -> None:
         for row in due:
             if row.upload is not None:
                 store.paths.restore(row.upload).unlink(missing_ok=True)
-        # Twice: the list of what is due goes only once the log holds nothing of the frames.
-        _empty_log(store)
-        with store.database.writing() as connection:
-            connection.execute(erasures.delete().where(erasures.c.id <= max(row.id for row in due)))
-        store.database.empty_log()
+        _strike_out(store, [row.id for row in due if row.record is not None or row.upload is not None])
+        if rebuilds := [row.id for row in due if row.record is None and row.upload is None]:
+            _rebuild_catalog(store)
+            _strike_out(store, rebuilds)
+
+
+def _strike_out(store: Store, done: list[int]) -> None:
+    with store.database.writing() as connection:
+        connection.execute(erasures.delete().where(among(erasures.c.id, done)))
 
 
 def _wipe_packs(store: Store, pictures: Sequence[FrameRow]) -> None:
@@ -123,7 +128,9 @@ def _wipe_packs(store: Store, pictures: Sequence[FrameRow]) -> None:
             pack.clear([(start, end or int(settings[name]))], settings["fingerprint"])
 
 
-def _empty_log(store: Store) -> None:
+def _rebuild_catalog(store: Store) -> None:
+    """`secure_delete` is not enough: a row that SQLite once moved to another page can leave a copy behind."""
+    store.database.rebuild()
     if not store.database.empty_log():
         raise LibraryBusyError(
             "The frames are gone, but a long read keeps traces of them in the catalog's log. "

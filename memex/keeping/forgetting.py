@@ -1,7 +1,7 @@
 """The part of `Library` that takes frames out, and keeps files out."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import func, select
@@ -20,6 +20,7 @@ from memex.ingest.scan import Scanner, existing_paths
 from memex.ingest.survey import identify
 from memex.keeping.missing import lost_recordings
 from memex.keeping.selecting import chosen
+from memex.labels.facade import Labels
 from memex.options import Moment
 from memex.results import Frame
 
@@ -50,7 +51,7 @@ class Forgetting:
             if dry_run:
                 require_whole_uploads(connection, store.paths, found)
                 return len(found)
-        return erase(self.core.writer, found, for_good=True)
+        return self._erase(found, for_good=True)
 
     def unforget(self, *photos: PathLike | bytes, everything: bool = False) -> int:
         """Let the next ingest take forgotten files again. Returns how many photos, videos and frames.
@@ -95,7 +96,12 @@ class Forgetting:
     def remove_missing(self, ids: Iterable[int] | None = None, *, include_away: bool = False) -> int:
         """Erase the missing frames, or those of `ids` that still are. Their files may come back."""
         lost = {frame.id for frame in self.missing(include_away=include_away).frames}
-        return erase(self.core.writer, sorted(lost if ids is None else lost & set(ids)), for_good=False)
+        return self._erase(sorted(lost if ids is None else lost & set(ids)), for_good=False)
+
+    def _erase(self, ids: Sequence[int], *, for_good: bool) -> int:
+        count = erase(self.core.writer, ids, for_good=for_good)
+        Labels(self.core).catch_up()  # some may have been a label's examples
+        return count
 
     def excludes(self) -> list[str]:
         with self.core.store.database.reading() as connection:

@@ -1,0 +1,1 @@
+from tests.ingest.conftest import inline_workers, photos  # noqa: F401
