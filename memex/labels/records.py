@@ -47,7 +47,8 @@ def find(connection: Connection, label: int | str) -> int:
 
 
 def named(connection: Connection, name: str) -> int | None:
-    return connection.scalar(select(labels.c.id).where(labels.c.name == name))
+    found: int | None = connection.scalar(select(labels.c.id).where(labels.c.name == name))
+    return found
 
 
 def summaries(connection: Connection, wanted: ColumnElement[bool] | None = None) -> list[Label]:

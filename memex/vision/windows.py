@@ -26,4 +26,4 @@ def cut_windows(image: Array, positions: Floats, side: int) -> Array:
     offsets = np.arange(side) - side // 2
     columns = np.clip((positions[:, :1] * width).astype(np.intp) + offsets, 0, width - 1)
     rows = np.clip((positions[:, 1:] * height).astype(np.intp) + offsets, 0, height - 1)
-    return image[rows[:, :, None], columns[:, None, :]]
+    return np.asarray(image[rows[:, :, None], columns[:, None, :]])
