@@ -19,6 +19,7 @@ from memex.models import Models
 from memex.options import EncoderName, Filter, Filters, Mode, Order, SearchOptions
 from memex.results import Changes, Hit, Hits
 from memex.search.changes import changes_in
+from memex.search.feedback import with_feedback
 from memex.search.presenting import present
 from memex.search.query import Example, Query, Subject
 from memex.search.sheet import draw_sheet
@@ -74,7 +75,8 @@ class Library(Ingesting, Browsing, Enrichment, Keeping):
             following_text=following_text,
             within=parse_duration(within) if isinstance(within, str) else within,
         )
-        return present(self.core.store, find(self.core, query, options), query, options)
+        findings = with_feedback(self.core, query, lambda asked: find(self.core, asked, options))
+        return present(self.core.store, findings, query, options)
 
     def changes(self, image: Example) -> Changes:
         """What is unusual in a picture, given the other times that its view was seen."""

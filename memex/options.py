@@ -112,4 +112,4 @@ def _wall_clock(moment: Moment | None) -> datetime | None:
         return parse_moment(moment)
     if isinstance(moment, datetime):
         return moment.replace(tzinfo=None)
-    return moment and datetime.combine(moment, time())
+    return None if moment is None else datetime.combine(moment, time())

@@ -11,7 +11,7 @@ class ServerSettings(BaseSettings):
 
     token: SecretStr | None = None
     allowed_hosts: str = ""  # names besides localhost, with commas between
-    upload_limit_mb: int = Field(128, ge=1)
+    upload_limit_mb: int = Field(default=128, ge=1)
 
 
 def read_server_settings() -> ServerSettings:

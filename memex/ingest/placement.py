@@ -5,14 +5,14 @@ the most alike of the fully indexed *key* frames, and gets entries only for what
 that it leaves out is one that its anchor matches, so whatever would have found the frame finds the anchor.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import faiss
 import numpy as np
 from sqlalchemy import Connection, select
 
-from memex.arrays import Bits, Flags
+from memex.arrays import Bits, Flags, Floats
 from memex.catalog.occasions import one_per_occasion
 from memex.catalog.schema import frames
 from memex.index.kinds import CORNER, PATCH, Entries, Kind
@@ -34,12 +34,15 @@ _ROUTINE_CORNERS = 64
 @dataclass(frozen=True)
 class Placement:
     novelty: float
+    usual: Floats | None = None  # how well each patch is usually matched, where the view is known
     anchor: int | None = None
     indexed: Flags | None = None  # None for all patches
     unusual: Flags | None = None
 
     def trim(self, encoding: Encoding) -> Encoding:
-        """Drop the corners that a routine frame does without."""
+        """Note what is usual in the frame, and drop the corners that a routine one does without."""
+        if self.usual is not None:
+            encoding = replace(encoding, usual=(255 * self.usual.clip(0, 1)).astype(np.uint8))
         if self.unusual is None:
             return encoding
         cells = encoding.corner_cells
@@ -105,10 +108,10 @@ class KeyFrames:
         novelty = float(np.clip((0.55 - least_familiar) / 0.35, 0, 1))
         unusual = familiar < _MATCHED
         if same_view.sum() < _OCCASIONS_FOR_ROUTINE or unusual.sum() > _MOST_UNUSUAL:
-            return Placement(novelty)
+            return Placement(novelty, familiar if same_view.any() else None)
         indexed = unusual | (matched[anchor] < _MATCHED)
         indexed[np.argsort(familiar)[:_ALWAYS_INDEXED]] = True
-        return Placement(novelty, records[anchor], indexed, unusual)
+        return Placement(novelty, familiar, records[anchor], indexed, unusual)
 
     def _witnesses(self, gist: Bits, instant: int) -> tuple[list[int], list[Bits]]:
         """The most alike key frame of each of a few other occasions."""

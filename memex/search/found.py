@@ -10,6 +10,15 @@ from memex.results import Match
 CONFIDENT = 0.5
 
 
+def to_score(evidence: float) -> float:
+    """Evidence runs from 0 without limit, and is 1 where a match becomes confident."""
+    return float(evidence / (1 + evidence))
+
+
+def to_evidence(score: float) -> float:
+    return score / max(1 - score, 1e-6)
+
+
 @dataclass(frozen=True)
 class Found:
     row: FrameRow  # needs id, instant and gist

@@ -1,5 +1,7 @@
 """From scored frames to the hits that a user sees: visits, order and limit."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import Connection
 
 from memex.catalog.database import among
@@ -25,7 +27,7 @@ def present(store: Store, findings: Findings, query: Query, options: SearchOptio
         # Only confident hits are ordered by time: the newest look-alike answers no question.
         ranked.sort(key=lambda found: -_recency(found) if found.score >= CONFIDENT else UNDATED)
     with store.database.reading() as connection:
-        chosen: list[tuple[Found, Visit | None]]
+        chosen: Sequence[tuple[Found, Visit | None]]
         if options.all_frames:
             chosen = [(found, None) for found in ranked if found.row.id != asked][: options.limit]
         else:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from memex.arrays import Pixels
-from memex.vision.features import Features, Keypoints, positions_of, to_grey
+from memex.vision.features import Extractor, Features, Keypoints, positions_of, to_grey
 
 # ORB orders its tests from the most to the least telling, so the first half does most of the work.
 CORNER_BYTES = 16
@@ -36,8 +36,12 @@ class OrbBits:
             return Features(np.zeros((0, 2), np.float32), np.zeros((0, CORNER_BYTES), np.uint8))
         detected, bits = _orb().compute(to_grey(pixels), keypoints.detected)
         levels = np.array([point.octave for point in detected])
-        by_strength = np.lexsort(([-point.response for point in detected], levels))
+        by_strength = np.lexsort((-np.array([point.response for point in detected]), levels))
         levels = levels[by_strength]
         rank_in_level = np.arange(len(levels)) - np.searchsorted(levels, levels)
         order = by_strength[np.argsort(rank_in_level / np.bincount(levels)[levels], kind="stable")]
         return Features(positions_of(detected, pixels)[order], bits[order, :CORNER_BYTES])
+
+
+def find_corners(pixels: Pixels, count: int) -> Features:
+    return Extractor(OrbCorners(count), OrbBits()).extract(pixels)

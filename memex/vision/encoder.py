@@ -8,10 +8,10 @@ from memex.arrays import Floats, Pixels
 from memex.models import Models
 from memex.options import EncoderName
 from memex.vision.appearance import cell_colours, printed_cells
-from memex.vision.corners import OrbBits, OrbCorners
+from memex.vision.corners import find_corners
 from memex.vision.encoding import Encoding
 from memex.vision.features import Descriptor, Extractor, Features, Keypoints, fit_within, resize
-from memex.vision.grid import PatchGrid, cell_centres, grid_shape
+from memex.vision.grid import PATCHES, PatchGrid, cell_centres, grid_shape
 from memex.vision.learned import learned_patches
 from memex.vision.sift import Sift
 from memex.vision.signatures import Projection, to_bits
@@ -38,23 +38,21 @@ class Encoder:
         return cls(name, f"dinov2-{_VERSION}-{tokens.model.digest[:16]}", tokens, projection)
 
     def patch_vectors(self, pixels: Pixels, grid: tuple[int, int] | None = None) -> Floats:
-        """One unit vector a cell. A frame keeps their signs; a query uses them as they are."""
+        """One unit vector a cell. A frame keeps their signs; a search for a thing uses them whole."""
         grid = grid or grid_shape(*pixels.shape[:2])
         cells = Keypoints(cell_centres(*grid), grid=grid)
         return self.projection.apply(self.descriptor.describe(pixels, cells).vectors)
 
-    def encode(
-        self, pixels: Pixels, vectors: Floats | None = None, corners: int = STORED_CORNERS
-    ) -> Encoding:
-        """`vectors` are the picture's `patch_vectors`, if the caller has them."""
+    def encode(self, pixels: Pixels, corners: int = STORED_CORNERS) -> Encoding:
         pixels = fit_within(pixels, LONGEST_SIDE)
         grid = grid_shape(*pixels.shape[:2])
-        found = Extractor(OrbCorners(corners), OrbBits()).extract(pixels)
+        found = find_corners(pixels, corners)
         return Encoding(
             grid=grid,
-            patches=to_bits(self.patch_vectors(pixels) if vectors is None else vectors),
+            patches=to_bits(self.patch_vectors(pixels)),
             colours=cell_colours(pixels, grid),
             printed=printed_cells(pixels, grid),
+            usual=np.zeros(PATCHES, np.uint8),
             corners=found.vectors,
             corner_steps=Encoding.to_steps(found.positions),
         )

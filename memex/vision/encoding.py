@@ -8,7 +8,7 @@ import numpy as np
 
 from memex.arrays import Array, Bits, Flags, Floats, Integers, Pixels
 from memex.vision.corners import CORNER_BYTES
-from memex.vision.grid import PATCHES
+from memex.vision.grid import PATCHES, cells_at
 from memex.vision.signatures import SIGNATURE_BITS, to_bits
 
 PATCH_BYTES = SIGNATURE_BITS // 8
@@ -22,6 +22,7 @@ class Encoding:
     patches: Bits  # (PATCHES, PATCH_BYTES), row by row
     colours: Pixels  # (PATCHES, 3)
     printed: Flags  # (PATCHES,)
+    usual: Array  # (PATCHES,): how well earlier sights of this view matched each patch, in 255ths
     corners: Bits  # (count, CORNER_BYTES), strongest first
     corner_steps: Array  # (count, 2): x and y in 65,536ths of the frame
 
@@ -36,9 +37,7 @@ class Encoding:
     @property
     def corner_cells(self) -> Integers:
         """The patch that each corner lies in."""
-        rows, columns = self.grid
-        column, row = (self.corner_steps.astype(np.int64) * (columns, rows) // _STEPS).T
-        return np.asarray(row * columns + column)
+        return cells_at(self.corner_positions, self.grid)
 
     @property
     def gist(self) -> Bits:
@@ -49,7 +48,8 @@ class Encoding:
         return replace(self, corners=self.corners[kept], corner_steps=self.corner_steps[kept])
 
     def to_bytes(self) -> bytes:
-        parts = (self.patches, self.colours, np.packbits(self.printed), self.corners, self.corner_steps)
+        parts: tuple[Array, ...] = (self.patches, self.colours, np.packbits(self.printed), self.usual)
+        parts += (self.corners, self.corner_steps)
         return _HEADER.pack(*self.grid, len(self.corners)) + b"".join(part.tobytes() for part in parts)
 
     @classmethod
@@ -67,6 +67,7 @@ class Encoding:
             patches=take(PATCHES, PATCH_BYTES),
             colours=take(PATCHES, 3),
             printed=np.unpackbits(take(1, PATCHES // 8)).view(bool),
+            usual=take(1, PATCHES)[0],
             corners=take(count, CORNER_BYTES),
             corner_steps=take(count, 4).view("<u2"),
         )

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from memex.arrays import Floats, Pixels
+from memex.arrays import Floats, Integers, Pixels
 from memex.vision.features import Keypoints
 
 PATCHES = 192
@@ -23,6 +23,19 @@ def grid_shape(height: float, width: float) -> tuple[int, int]:
 def cell_centres(rows: int, columns: int) -> Floats:
     across, down = np.meshgrid((np.arange(columns) + 0.5) / columns, (np.arange(rows) + 0.5) / rows)
     return np.stack([across.ravel(), down.ravel()], axis=1, dtype=np.float32)
+
+
+@cache
+def cell_places(rows: int, columns: int) -> Floats:
+    """The same centres, counted in cells."""
+    return cell_centres(rows, columns) * np.array([columns, rows], np.float32)
+
+
+def cells_at(positions: Floats, grid: tuple[int, int]) -> Integers:
+    """The cell that each point lies in."""
+    rows, columns = grid
+    column, row = np.minimum(positions * (columns, rows), (columns - 1, rows - 1)).astype(np.int64).T
+    return np.asarray(row * columns + column)
 
 
 @dataclass(frozen=True)

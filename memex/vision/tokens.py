@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from memex.arrays import Pixels
 from memex.vision.dinov2 import Dinov2
 from memex.vision.features import Features, Keypoints
-from memex.vision.grid import PATCHES, grid_shape
+from memex.vision.grid import PATCHES, cells_at, grid_shape
 
 # Places and small objects are told apart as well here as at layer 12, for three quarters of the work.
 LAYER = 9
@@ -23,5 +21,4 @@ class LearnedTokens:
         grid = keypoints.grid
         rows, columns = grid if grid and grid[0] * grid[1] <= PATCHES else grid_shape(*pixels.shape[:2])
         tokens = self.model.tokens(pixels, rows, columns)[-1][1:]
-        column, row = np.minimum(keypoints.positions * (columns, rows), (columns - 1, rows - 1)).astype(int).T
-        return Features(keypoints.positions, tokens[row * columns + column])
+        return Features(keypoints.positions, tokens[cells_at(keypoints.positions, (rows, columns))])

@@ -27,9 +27,14 @@ _PAGE = Path(__file__).parents[1] / "web" / "static"
 
 
 def create_app(library: Library, settings: ServerSettings, host: str = "127.0.0.1") -> FastAPI:
-    # The stock documentation pages load scripts from another host.
+    # The stock documentation pages load scripts from another host, and telemetry could send requests to one.
     app = FastAPI(
-        title="memex", version=version("lifelog-memex"), docs_url=None, redoc_url=None, lifespan=_lifespan
+        title="memex",
+        version=version("lifelog-memex"),
+        docs_url=None,
+        redoc_url=None,
+        lifespan=_lifespan,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.library, app.state.jobs, app.state.metrics = library, Jobs(), metrics.Metrics()
     app.state.token = settings.token.get_secret_value() if settings.token else read_token(library.core.store)

@@ -1,0 +1,83 @@
+"""The query picture as the encoder sees it. Each part is made only if a search needs it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from memex.arrays import Bits, Floats, Pixels
+from memex.catalog.times import UNDATED
+from memex.search.query import Subject
+from memex.vision.appearance import chroma, is_blank
+from memex.vision.corners import find_corners
+from memex.vision.encoder import LONGEST_SIDE
+from memex.vision.encoding import Encoding
+from memex.vision.features import Features, fit_within
+from memex.vision.signatures import to_bits
+from memex.vision.thumbnails import THUMBNAIL_SIDE
+
+_QUERY_CORNERS = 1500
+_SMALL_SIDE = 400
+
+
+@dataclass(frozen=True)
+class Pose:
+    """The picture's patches, upright or turned on its side."""
+
+    patches: Bits
+    grid: tuple[int, int]
+
+
+class Sight:
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+        self.frame = subject.frame
+        self.instant: int = self.frame.instant if self.frame else UNDATED
+        self.record: int | None = self.frame.record if self.frame else None
+
+    @cached_property
+    def _stored(self) -> Encoding | None:
+        if self.record is None or self.subject.region:
+            return None
+        [stored] = self.subject.core.store.encodings.read([self.record])
+        return Encoding.from_bytes(stored) if stored else None
+
+    @cached_property
+    def small(self) -> Pixels:
+        return fit_within(self.subject.pixels, _SMALL_SIDE)
+
+    @property
+    def blank(self) -> bool:
+        if self.subject.region:
+            return False  # the user pointed at it, and a plain thing has a colour
+        if self.frame:
+            return bool(self.frame.blank)
+        return is_blank(fit_within(self.subject.pixels, THUMBNAIL_SIDE))
+
+    @cached_property
+    def encoding(self) -> Encoding:
+        return self._stored or self.subject.core.encoder().encode(self.subject.pixels, corners=0)
+
+    @cached_property
+    def chroma(self) -> Floats:
+        return chroma(self.encoding.colours)
+
+    @cached_property
+    def corners(self) -> Features:
+        found = find_corners(fit_within(self.subject.pixels, LONGEST_SIDE), _QUERY_CORNERS)
+        # While the original is away, the pixels are only a thumbnail's.
+        if self._stored and len(self._stored.corners) > len(found.vectors):
+            return Features(self._stored.corner_positions, self._stored.corners)
+        return found
+
+    @property
+    def upright(self) -> Pose:
+        return Pose(self.encoding.patches, self.encoding.grid)
+
+    @cached_property
+    def turned(self) -> list[Pose]:
+        """A quarter turn each way, on a coarser grid: learned tokens survive a tilt, but not that much."""
+        rows, columns = self.encoding.grid
+        grid, encoder = (columns * 3 // 4, rows * 3 // 4), self.subject.core.encoder()
+        sideways = (np.ascontiguousarray(np.rot90(self.small, turns)) for turns in (1, 3))
+        return [Pose(to_bits(encoder.patch_vectors(pixels, grid)), grid) for pixels in sideways]
