@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from memex.core import Core
 from memex.enrich.experts import Experts
-from memex.enrich.neighbours import nearest, of_frames, shortlist_size, to_score
+from memex.enrich.neighbours import cosine_score, nearest, of_frames, shortlist_size
 from memex.enrich.vectors import unit_vectors
 from memex.index.kinds import DESCRIPTION
 from memex.options import SearchOptions
@@ -35,5 +35,5 @@ def find_by_description(
         rows += of_frames(connection, DESCRIPTION, set(also) - {row.id for row in rows})
     if not rows:
         return []
-    scores = to_score(unit_vectors(row.vector for row in rows) @ vector, _DESCRIBES, _SPREAD)
+    scores = cosine_score(unit_vectors(row.vector for row in rows) @ vector, _DESCRIBES, _SPREAD)
     return [Found(row, score, "description") for row, score in zip(rows, scores.tolist(), strict=True)]

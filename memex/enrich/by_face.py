@@ -10,7 +10,7 @@ from memex.catalog.frames import FrameRow, passes
 from memex.core import Core
 from memex.enrich.experts import Experts
 from memex.enrich.faces import LONGEST_SIDE, SAME_PERSON, Detection, FaceModel
-from memex.enrich.neighbours import embedded, nearest, of_frames, shortlist_size, to_score
+from memex.enrich.neighbours import cosine_score, embedded, nearest, of_frames, shortlist_size
 from memex.enrich.people import box_of
 from memex.enrich.vectors import unit_vectors
 from memex.index.kinds import FACE
@@ -94,7 +94,7 @@ def find_by_face(
         if named is not None:
             theirs = embedded(FACE).where(faces.c.person == named, passes(connection, options.filter))
             rows += connection.execute(theirs.order_by(faces.c.frame.desc()).limit(size))
-    scores = to_score(unit_vectors(row.vector for row in rows) @ vector, SAME_PERSON, _SPREAD)
+    scores = cosine_score(unit_vectors(row.vector for row in rows) @ vector, SAME_PERSON, _SPREAD)
     if named is not None:
         # The user vouches for a person with a name, also across years that the model cannot bridge.
         scores = np.where(

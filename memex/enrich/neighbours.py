@@ -27,7 +27,7 @@ def shortlist_size(options: SearchOptions) -> int:
     return max(_LEAST_SHORTLIST, 2 * options.limit)
 
 
-def to_score(cosines: Array, confident: float, spread: float) -> Array:
+def cosine_score(cosines: Array, confident: float, spread: float) -> Array:
     """A sigmoid that is one half at the `confident` cosine. Algebraic, so that its tails keep their order."""
     steps = (cosines.astype(np.float64) - confident) / spread
     return np.asarray(0.5 + 0.5 * steps / (1 + np.abs(steps)))
@@ -37,7 +37,7 @@ def embedded(kind: Kind) -> Select[*tuple[object, ...]]:
     """Candidate frames, each with a stored vector. The vector's own id, if it has one, is `item`."""
     table = EMBEDDED[kind.name]
     own = [c.label("item") if c.name == "id" else c for c in table.c if c.name not in ("frame", "signature")]
-    return CANDIDATES.add_columns(*own).join_from(frames, table)
+    return CANDIDATES.add_columns(frames.c.taken_at, *own).join_from(frames, table)
 
 
 def of_frames(connection: Connection, kind: Kind, ids: Iterable[int]) -> list[FrameRow]:
