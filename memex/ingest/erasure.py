@@ -24,7 +24,7 @@ from memex.storage.store import Store
 def erase(writer: Writer, ids: Sequence[int], *, for_good: bool) -> int:
     """Remove frames physically. With `for_good`, their files are not taken in again."""
     store = writer.store
-    with store.upkeep_lock.held():
+    with store.keeping_up():
         if rows := _remove(writer, ids, for_good) if ids else []:
             finish_erasures(writer.index)
     return len(rows)

@@ -154,7 +154,7 @@ class Run:
             # reindex, a check or a backup. Only additions may.
             may_edit = any(job.file.replaces and job.arrival and job.arrival.frames for job in jobs)
             with (
-                self._store.upkeep_lock.held() if may_edit else nullcontext(),
+                self._store.keeping_up() if may_edit else nullcontext(),
                 self.writer.batch(self._fingerprint) as batch,
             ):
                 reconciler = Reconciler(batch, self.report, self.reread_times)

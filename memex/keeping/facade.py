@@ -25,12 +25,13 @@ class Keeping(Forgetting, Correcting):
 
     def reindex(self, progress: Progress = silent) -> int:
         """Relearn the vocabularies and rebuild the index, opening no original. Returns the frames."""
-        return reindex(self.core.index, progress)
+        with self.core.store.keeping_up():
+            return reindex(self.core.index, progress)
 
     def check(self, *, repair: bool = False, progress: Progress = silent) -> CheckReport:
         """Verify every stored byte, and that catalog and index agree. `repair` mends what is derived."""
         core, repaired = self.core, []
-        with core.store.upkeep_lock.held():
+        with core.store.keeping_up():
             found = Inspection(core.index, progress)
             if repair and found.problems and (repaired := mend(core, found, progress)):
                 found = Inspection(core.index, progress)

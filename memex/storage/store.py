@@ -61,11 +61,21 @@ class Store:
     @contextmanager
     def changing(self) -> Iterator[None]:
         """Hold the right to change the catalog."""
+        with self._plain_failures(), self.commit_lock.held():
+            self.seal.lift()
+            self._wrote = True
+            yield
+
+    @contextmanager
+    def keeping_up(self) -> Iterator[None]:
+        """Hold the right to rewrite, wipe and delete files. Frames may still be added meanwhile."""
+        with self._plain_failures(), self.upkeep_lock.held():
+            yield
+
+    @contextmanager
+    def _plain_failures(self) -> Iterator[None]:
         try:
-            with self.commit_lock.held():
-                self.seal.lift()
-                self._wrote = True
-                yield
+            yield
         except OSError as error:
             raise LibraryError(
                 f"Cannot write to {self.folder}: {error.strerror}. Nothing was lost."

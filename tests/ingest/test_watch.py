@@ -77,7 +77,7 @@ def test_an_idle_look_lists_no_folder_and_a_full_one_finds_edits(library, photos
 
 def test_the_command_prints_each_round_and_stops_cleanly(photos, tmp_path):
     shoot(photos, 0)
-    command = ("ingest", photos, "--watch", "--json", "--encoder", "classic", "--workers", 1)
+    command = ("ingest", photos, "--watch", "--json", "--workers", 1)
     with start(*command, stderr=subprocess.PIPE, start_new_session=True) as watching:
         try:
             assert json.loads(watching.stdout.readline())["added"] == 1

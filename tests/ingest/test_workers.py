@@ -23,7 +23,7 @@ def test_a_crashing_decoder_costs_one_file(photos, tmp_path):
     crash, *_ = (
         save(scene(n), photos, name=f"{name}.jpg") for n, name in enumerate(["crash", "good", "unlucky"])
     )
-    with Library(tmp_path / "library", encoder="classic") as library:
+    with Library(tmp_path / "library") as library:
         report = library.ingest(photos, workers=1)
     assert report.added == 2
     assert [(skipped.path, skipped.reason) for skipped in report.skipped] == [(crash, "the decoder crashed")]
@@ -31,7 +31,7 @@ def test_a_crashing_decoder_costs_one_file(photos, tmp_path):
 
 def test_a_hanging_decoder_costs_one_file(photos, monkeypatch):
     good, hang = (save(scene(0), photos, name=f"{name}.jpg") for name in ("good", "hang"))
-    pool = workers.LocalWorkers("classic", Models(), 1)
+    pool = workers.LocalWorkers("dinov2", Models(), 1)
     try:
         pool.submit(good, ReadOptions()).result()
         with monkeypatch.context() as patch, pytest.raises(workers.WorkerLostError, match="no answer"):
