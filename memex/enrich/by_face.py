@@ -10,16 +10,16 @@ from memex.catalog.frames import FrameRow, passes
 from memex.core import Core
 from memex.enrich.experts import Experts
 from memex.enrich.faces import LONGEST_SIDE, SAME_PERSON, Detection, FaceModel
-from memex.enrich.neighbours import cosine_score, embedded, nearest, of_frames, shortlist_size
+from memex.enrich.neighbours import cosine_score, embedded, nearest, shortlist_size
 from memex.enrich.people import box_of
 from memex.enrich.vectors import unit_vectors
 from memex.index.kinds import FACE
 from memex.options import Box, SearchOptions
 from memex.results import Match
 from memex.search.found import CONFIDENT, Found
-from memex.search.query import Query, Subject
+from memex.search.query import Subject
 from memex.vision.features import crop
-from memex.vision.signatures import normalise, to_bits
+from memex.vision.signatures import to_bits
 
 _WHOLE = Box(0, 0, 1, 1)
 _GLANCE_SIDE = 320
@@ -80,13 +80,10 @@ def _area(box: Box) -> float:
     return (box.right - box.left) * (box.bottom - box.top)
 
 
-def find_by_face(
-    core: Core, asked: QueryFace, face: Detection, query: Query, options: SearchOptions
-) -> list[Found]:
+def find_by_face(core: Core, asked: QueryFace, face: Detection, options: SearchOptions) -> list[Found]:
     vector, snapshot, size = asked.vector(face), core.index.snapshot(), shortlist_size(options)
+    signature = to_bits(asked.model.projection.apply(vector))
     with core.store.database.reading() as connection:
-        vector = normalise(np.sum([vector, *_examples(connection, vector, query.more)], axis=0))
-        signature = to_bits(asked.model.projection.apply(vector))
         rows = nearest(snapshot, connection, FACE, signature, options.filter, size)
         if not rows:
             return []
@@ -108,15 +105,6 @@ def _found(row: FrameRow, score: float, asked: Box) -> Found:
     return Found(
         row, score, "person", box_of(row), explain=lambda: [Match(asked, box_of(row), round(score, 3))]
     )
-
-
-def _examples(connection: Connection, vector: Floats, more: tuple[int, ...]) -> list[Floats]:
-    """Of each frame that the user wants more of, the face most like the query's."""
-    rows = of_frames(connection, FACE, more)
-    if not rows:
-        return []
-    vectors = unit_vectors(row.vector for row in rows)
-    return list({rows[at].id: vectors[at] for at in np.argsort(vectors @ vector)}.values())
 
 
 def _named_person(connection: Connection, rows: list[FrameRow], vector: Floats) -> int | None:

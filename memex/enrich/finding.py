@@ -56,21 +56,21 @@ class _Search:
 
     def answer(self, query: Query, options: SearchOptions) -> list[Found]:
         text = (query.text or "").strip()
-        if query.subject is None and options.mode == "person":
-            raise InputError("The person mode needs a picture of a face. For a name, use the person filter.")
-        if query.subject is None and not query.more:
+        if (subject := query.subject) is None:
+            if options.mode == "person":
+                raise InputError("The person mode needs a picture. For a name, use the person filter.")
             return self._by_text(text, options, [])
         if not text:
-            return self._by_picture(query, options)
+            return self._by_picture(subject, options)
         wider = replace(options, limit=max(options.limit, _SECOND_LOOK))
-        seen = self._by_picture(query, wider)
+        seen = self._by_picture(subject, wider)
         told = self._by_text(text, wider, seen)
         # Of a view with thousands of frames, sight returns a few, and maybe not those that the text picks.
         known = {found.row.id for found in seen}
         unseen = sorted((f for f in told if f.row.id not in known), key=lambda f: -f.score)[:_SECOND_LOOK]
         if seen and unseen:
             moments = tuple({(found.row.instant, found.row.instant) for found in unseen})
-            again = self._by_picture(query, replace(wider, filter=replace(wider.filter, periods=moments)))
+            again = self._by_picture(subject, replace(wider, filter=replace(wider.filter, periods=moments)))
             seen += [found for found in again if found.row.id not in known]
         return both(seen, told)
 
@@ -100,13 +100,12 @@ class _Search:
         with self._core.store.database.reading() as connection:
             return either(described, WordSearch(connection, options).typed(text))
 
-    def _by_picture(self, query: Query, options: SearchOptions) -> list[Found]:
-        subject = query.subject
-        if subject and (found := self._by_face(subject, query, options)) is not None:
+    def _by_picture(self, subject: Subject, options: SearchOptions) -> list[Found]:
+        if (found := self._by_face(subject, options)) is not None:
             return found
-        findings = find_by_sight(self._core, replace(query, text=None), options)
+        findings = find_by_sight(self._core, Query(subject), options)
         self._notes.append(findings.note)
-        read = self._by_reading(subject, options) if subject else []
+        read = self._by_reading(subject, options)
         if not any(found.score >= _TELLING for found in read):
             return findings.found
         # To the eye any page is a look-alike of any other, so those give way to shared words.
@@ -114,7 +113,7 @@ class _Search:
             (f if f.score >= CONFIDENT else replace(f, score=f.score / 2) for f in findings.found), read
         )
 
-    def _by_face(self, subject: Subject, query: Query, options: SearchOptions) -> list[Found] | None:
+    def _by_face(self, subject: Subject, options: SearchOptions) -> list[Found] | None:
         """None if this is not a question about a face."""
         if options.mode == "person":
             if "people" not in self._enabled:
@@ -134,7 +133,7 @@ class _Search:
         else:
             return None
         self._drawn_on.append("people")
-        return find_by_face(self._core, asked, face, query, options)
+        return find_by_face(self._core, asked, face, options)
 
     def _by_reading(self, subject: Subject, options: SearchOptions) -> list[Found]:
         if "ocr" not in self._enabled or options.mode not in ("auto", "page"):

@@ -9,12 +9,13 @@ from sqlalchemy import ColumnElement, Connection, select, true
 from memex.catalog.database import among
 from memex.catalog.enrichment import examined, faces, group_id, groups
 from memex.catalog.frames import FrameRow, passes, rows_by_id
-from memex.catalog.schema import frames
+from memex.catalog.schema import erasures, frames
 from memex.enrich.coverage import switch
 from memex.enrich.groups import Groups
 from memex.enrich.results import Face, Person
-from memex.errors import InputError, LibraryBusyError, NotFoundError
+from memex.errors import InputError, NotFoundError
 from memex.index.kinds import FACE
+from memex.ingest.erasure import finish_erasures
 from memex.keeping.reindex import rebuild
 from memex.options import Box, Filter, Filters
 from memex.progress import silent
@@ -98,13 +99,7 @@ class People(Groups[Person]):
     def _wipe(self) -> None:
         # Not only their entries go: the vocabulary's centres are averages of faces too.
         rebuild(self._core.index, FACE, silent)
-        self._core.index.release()
-        with self._store.changing():
-            if not self._store.database.empty_log():
-                raise LibraryBusyError(
-                    "The faces are gone, but a long read keeps traces of them in the catalog's log "
-                    "until it has finished and the library is closed."
-                )
+        finish_erasures(self._core.index)
 
     def _get(self, which: int | str, wanted: Filter, limit: int) -> Person:
         person = super()._get(which, wanted, limit)
@@ -122,4 +117,5 @@ def _erase(
 ) -> int:
     erased = connection.execute(faces.delete().where(which_faces)).rowcount
     connection.execute(groups.delete().where(which_people))
+    connection.execute(erasures.insert(), {"record": None})  # asks for the catalog and its log to be scrubbed
     return erased
