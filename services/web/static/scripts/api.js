@@ -49,6 +49,11 @@ export async function get(path, query = {}, signal = undefined) {
   return read(await request(`${path}?${toParameters(query)}`, { signal }));
 }
 
+const MOST_LISTED = 1000;
+
+/** For people and places, whose lists and histories the API otherwise cuts short. */
+export const getInFull = (path, signal = undefined) => get(path, { limit: MOST_LISTED }, signal);
+
 export async function send(method, path, body = undefined) {
   const json = body && { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
   return read(await alter(path, { method, ...json }));

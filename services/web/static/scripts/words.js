@@ -45,7 +45,7 @@ export function ago(time) {
     ["month", 30.44],
     ["week", 7],
   ];
-  const [unit, length] = units.find(([, size]) => Math.abs(days) >= 2 * size) ?? ["day", 1];
+  const [unit, length] = units.find(([, span]) => Math.abs(days) >= 2 * span) ?? ["day", 1];
   return new Intl.RelativeTimeFormat("en", { numeric: "auto" }).format(Math.trunc(days / length), unit);
 }
 

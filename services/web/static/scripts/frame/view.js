@@ -65,7 +65,7 @@ export async function frameView({ id, query, signal }) {
         "div",
         section("What changed", null, changesPanel(frame, image, large, signal)),
         labels(frame, signal),
-        details(frame),
+        details(frame, signal),
       ),
     ),
   ];
@@ -110,6 +110,7 @@ function labels(frame, signal) {
     make(
       "span.chip",
       make("a", { href: address(`/labels/${label.id}`) }, label.name),
+      !label.example && make("span.small", "(inferred)"),
       button(`Remove the label ${label.name}`, remove(label), {
         symbol: "close",
         bare: true,
@@ -122,9 +123,17 @@ function labels(frame, signal) {
   });
 }
 
-function details(frame) {
+function details(frame, signal) {
+  const original = link("Open the original", imageOf(frame.id), { symbol: "download", target: "_blank" });
+  const list = later("Reading its details…", async () =>
+    factList(frame, await get(`/frames/${frame.id}/text`, {}, signal)),
+  );
+  return section("Details", null, list, row(original));
+}
+
+function factList(frame, { text, town }) {
   const facts = [
-    ["File", make("span", { title: frame.path }, fileName(frame.path))],
+    ["File", fileName(frame.path)],
     ["Folder", frame.path.slice(0, -fileName(frame.path).length)],
     ["In the video", frame.position !== null && clockOf(frame.position)],
     ["Size", `${frame.width} × ${frame.height}`],
@@ -133,14 +142,14 @@ function details(frame) {
       frame.time_source && joined(frame.time_source, frame.utc_offset && `UTC${frame.utc_offset}`),
     ],
     ["Position", frame.latitude !== null && `${frame.latitude.toFixed(5)}, ${frame.longitude.toFixed(5)}`],
+    ["Town", town],
     ["Note", frame.note],
+    ["Text in it", text],
   ];
-  const list = make(
+  return make(
     "dl.facts",
     facts.map(([name, value]) => value && [make("dt", name), make("dd", value)]),
   );
-  const original = link("Open the original", imageOf(frame.id), { symbol: "download", target: "_blank" });
-  return section("Details", null, list, row(original));
 }
 
 const clockOf = (seconds) =>

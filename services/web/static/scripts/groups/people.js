@@ -1,7 +1,7 @@
 // The people in the log, and one person's history.
 
 import { address, amended, go, refresh } from "../addresses.js";
-import { faceOf, get, send } from "../api.js";
+import { faceOf, get, getInFull, send } from "../api.js";
 import { make } from "../dom.js";
 import { button, emptyState, growingList, link, pageHeading, row, section, tabs } from "../parts/controls.js";
 import { ask } from "../parts/dialogs.js";
@@ -14,7 +14,7 @@ const PERSON = { noun: "person", plural: "people", coverOf: faceOf };
 
 export async function peopleView({ query, signal }) {
   const [{ people }, enrichment] = await Promise.all([
-    get("/people", { hidden: true }, signal),
+    getInFull("/people", signal),
     get("/enrich", {}, signal),
   ]);
   const { enabled, done, total } = enrichment.people;
@@ -30,6 +30,7 @@ export async function peopleView({ query, signal }) {
       "People",
       count(shown.length, "person", "people"),
       (showsHidden || shown.length < people.length) && tabs("Which people", choice),
+      button("Turn off", askToTurnOff),
     ),
     remark(
       enabled &&
@@ -38,6 +39,16 @@ export async function peopleView({ query, signal }) {
     ),
     growingList("ul.cards.faces", shown, (person) => groupCard(PERSON, person, lastSeen(person))),
   ];
+}
+
+function askToTurnOff() {
+  ask({
+    title: "Turn off finding people?",
+    content: make("p", "All face data and all names are erased. The frames stay. This cannot be undone."),
+    confirm: "Erase and turn off",
+    dangerous: true,
+    onConfirm: () => send("DELETE", "/people").then(refresh),
+  });
 }
 
 function nobody(isDone, isOn) {
@@ -57,7 +68,7 @@ function nobody(isDone, isOn) {
 }
 
 export async function personView({ id, status, signal }) {
-  const person = await get(`/people/${id}`, {}, signal);
+  const person = await getInFull(`/people/${id}`, signal);
   const path = pathOf(PERSON, person);
   const hide = () => send("PATCH", path, { hidden: !person.hidden }).then(refresh);
   const forget = () =>
@@ -80,7 +91,7 @@ export async function personView({ id, status, signal }) {
       button("Forget", forget, { symbol: "forget" }),
     ),
     remark(person.hidden && "This person is hidden from the list of people."),
-    visitHistory(person.visits, status),
+    visitHistory(person, status),
     person.face_list.length > 1 && faces(person.face_list, path),
   ];
 }

@@ -1,6 +1,6 @@
 // The views that recur, and one place's history.
 
-import { get, thumbnailOf } from "../api.js";
+import { getInFull, thumbnailOf } from "../api.js";
 import { SECOND } from "../clock.js";
 import { emptyState, growingList, link, pageHeading } from "../parts/controls.js";
 import { count, duration, joined } from "../words.js";
@@ -16,7 +16,7 @@ const summary = (place) =>
   );
 
 export async function placesView({ signal }) {
-  const { places } = await get("/places", {}, signal);
+  const { places } = await getInFull("/places", signal);
   if (!places.length) {
     const words =
       "A view that you come back to becomes a place. They are gathered when the library is enriched.";
@@ -37,6 +37,6 @@ export async function placesView({ signal }) {
 }
 
 export async function placeView({ id, status, signal }) {
-  const place = await get(`/places/${id}`, {}, signal);
-  return [groupHeading(PLACE, place, summary(place)), visitHistory(place.visits, status)];
+  const place = await getInFull(`/places/${id}`, signal);
+  return [groupHeading(PLACE, place, summary(place)), visitHistory(place, status)];
 }

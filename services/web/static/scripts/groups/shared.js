@@ -1,14 +1,14 @@
 // What people and places have in common: a name, a history of visits, and merging.
 
 import { address, frameAddress, go, refresh } from "../addresses.js";
-import { get, send, thumbnailOf } from "../api.js";
+import { getInFull, send, thumbnailOf } from "../api.js";
 import { fill, make } from "../dom.js";
 import { button, field, growingList, link, section } from "../parts/controls.js";
 import { ask, nameInput } from "../parts/dialogs.js";
 import { notify } from "../parts/feedback.js";
 import { card, lazyImage } from "../parts/pictures.js";
 import { timeStrip } from "../parts/time-strip.js";
-import { ago, count, date, joined, lengthOf, moment, nameOf, timeOfDay } from "../words.js";
+import { ago, count, date, joined, lengthOf, moment, nameOf, number, timeOfDay } from "../words.js";
 
 const MOST_CHOICES = 60;
 
@@ -25,7 +25,7 @@ export function groupHeading(kind, group, facts, ...actions) {
   const name = () =>
     ask({
       title: `Name this ${kind.noun}`,
-      content: field("Name", nameInput(group.name)),
+      content: field("Name", nameInput(group.name, [], { required: !group.name })),
       confirm: "Save",
       onConfirm: (fields) => send("PATCH", pathOf(kind, group), fields).then(refresh),
     });
@@ -49,7 +49,7 @@ export function groupHeading(kind, group, facts, ...actions) {
 }
 
 async function askToMerge(kind, group) {
-  const others = (await get(`/${kind.plural}`))[kind.plural].filter(({ id }) => id !== group.id);
+  const others = (await getInFull(`/${kind.plural}`))[kind.plural].filter(({ id }) => id !== group.id);
   if (!others.length) throw new Error(`There is no other ${kind.noun} to merge with.`);
   const choices = make("div.choices", { role: "radiogroup", "aria-label": `The same ${kind.noun}` });
   const choice = (other) =>
@@ -74,12 +74,12 @@ async function askToMerge(kind, group) {
       if (!other) throw new Error(`Choose a ${kind.noun}.`);
       const merged = await send("POST", `${pathOf(kind, group)}/merge`, { other: Number(other) });
       notify("Merged.");
-      go(address(pathOf(kind, merged ?? group)), { replace: true });
+      go(address(pathOf(kind, merged)), { replace: true });
     },
   });
 }
 
-export function visitHistory(visits, status) {
+export function visitHistory({ visits, visit_count: total }, status) {
   const latestFirst = visits.toSorted((one, other) => (other.start ?? "").localeCompare(one.start ?? ""));
   const marks = latestFirst.map(({ start, key_frame: id }) => ({
     time: start,
@@ -93,10 +93,10 @@ export function visitHistory(visits, status) {
       visit.start ? date(visit.start) : "No date",
       visit.start && joined(timeOfDay(visit.start), `for ${lengthOf(visit)}`),
     );
-  const title = count(visits.length, "visit");
+  const title = count(total, "visit");
   return section(
     title,
-    null,
+    total > visits.length && `The latest ${number(visits.length)} are shown.`,
     timeStrip(status, marks, `${title} over time`),
     growingList("ol.cards", latestFirst, draw, 20),
   );

@@ -4,7 +4,7 @@ import { get, library, send } from "../api.js";
 import { fill, make } from "../dom.js";
 import { button, growingList, link, pageHeading, row } from "../parts/controls.js";
 import { later, problem, remark } from "../parts/feedback.js";
-import { count, fileName, number, shortDate, size } from "../words.js";
+import { count, fileName, joined, number, shortDate, size } from "../words.js";
 import { forgetForm } from "./forgetting.js";
 import { poll } from "./polling.js";
 import { uploader } from "./upload.js";
@@ -135,11 +135,16 @@ function skippedFiles(total, signal) {
 function missingFiles(signal) {
   const found = make("div");
   const load = async () => {
-    const { missing } = await get("/missing", {}, signal);
-    if (!missing.length) return remark("Every original is in its place.");
+    const { frames, away } = await get("/missing", {}, signal);
+    if (!frames.length && !away) return remark("Every original is in its place.");
     return [
-      remark(`${count(missing.length, "original")} cannot be opened now.`),
-      growingList("ul.reasons", missing, ({ path }) => fileItem(path), 8),
+      remark(
+        joined(
+          frames.length && `${count(frames.length, "frame")} whose file is gone`,
+          away && `${count(away, "frame")} on a drive that is away`,
+        ),
+      ),
+      growingList("ul.reasons", frames, ({ path }) => fileItem(path), 8),
     ];
   };
   const start = button("List missing originals", () => fill(found, later("Looking for each file…", load)));

@@ -32,11 +32,12 @@ export const UPKEEP = [
 export const chore = (words, control) => make("li.chore", make("div", words), control);
 
 export function stages(enrichment, isBusy, onStarted) {
-  return STAGES.filter(({ name }) => enrichment[name]).map(({ name, title, words, action }) => {
-    const { done, total, enabled = true } = enrichment[name];
-    const start = () => send("POST", "/enrich", { [name]: true }).then(onStarted);
+  return STAGES.map(({ name, title, words, action }) => {
+    const { done, total, enabled } = enrichment[name];
+    // Places are gathered by every run, so they have no switch.
+    const start = () => send("POST", "/enrich", name === "places" ? {} : { [name]: true }).then(onStarted);
     const isDone = enabled && total > 0 && done >= total;
-    const state = enabled ? `${number(done)} of ${count(total, "frame")}` : "Off";
+    const state = enabled ? `${number(done)} of ${count(total, "frame")}` : "off";
     return chore(
       [
         make("strong", title),
@@ -45,7 +46,9 @@ export function stages(enrichment, isBusy, onStarted) {
       ],
       isDone
         ? make("span.badge.good", "Up to date")
-        : button(action, enabled ? start : () => askForConsent(start), { disabled: isBusy || !total }),
+        : button(action, enabled || name !== "people" ? start : () => askForConsent(start), {
+            disabled: isBusy || !total,
+          }),
     );
   });
 }

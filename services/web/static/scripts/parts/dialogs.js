@@ -35,8 +35,8 @@ export function ask({ title, content, confirm, dangerous = false, onConfirm, onC
 }
 
 /** A text field that offers the names already in use. */
-export function nameInput(value, suggestions = []) {
-  const attributes = { name: "name", value, required: true, list: "names", autocomplete: "off" };
+export function nameInput(value, suggestions = [], { required = true } = {}) {
+  const attributes = { name: "name", value, required, list: "names", autocomplete: "off" };
   const options = suggestions.map((name) => make("option", { value: name }));
   return [make("input", attributes), make("datalist", { id: "names" }, options)];
 }

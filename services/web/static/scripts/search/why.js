@@ -16,9 +16,9 @@ const EVIDENCE = {
   view: "The view as a whole is alike.",
   object: "One thing in it earned the score.",
   print: "The same print lines up in both.",
-  face: "A face earned the score.",
+  person: "A face earned the score.",
   description: "It fits your description.",
-  text: "Words in the picture earned the score.",
+  words: "Words in the picture earned the score.",
 };
 
 export function whyView(context) {

@@ -17,22 +17,23 @@ export class Scroller {
   #sheet = null;
   #width = 0;
 
-  /** `onTile(element, frame)` sees each tile that is made; `onMove(day, index)` hears which frame is on top. */
+  /** `onTile(element, frame)` sees each tile that is made; `onMove(position)` hears of each scroll. */
   constructor(days, pages, { onTile, onMove }) {
     Object.assign(this, { days, pages, onTile, onMove });
   }
 
-  /** Call once the element is on the page. An `index` of -1 is the day's heading. */
-  start(day, index, signal) {
-    this.jumpTo(day, index);
+  /** Call once the element is on the page. */
+  start(position, signal) {
+    this.jumpTo(position);
     addEventListener("scroll", () => this.#draw(), { signal, passive: true });
     addEventListener("resize", () => this.#resize(), { signal });
   }
 
-  jumpTo(day, index = -1) {
+  /** A position is a day, the `index` of a frame in it (-1 for its heading), and pixels scrolled `past` that. */
+  jumpTo({ day, index = -1, past = 0 }) {
     this.#layOut(day);
     const top = this.#sheet.topOf(day, Math.floor(index / this.#sheet.columns));
-    scrollTo(0, day === 0 && index < 0 ? 0 : scrollY + top - this.#top());
+    scrollTo(0, day === 0 && index < 0 && past <= 0 ? 0 : scrollY + top + past - this.#top());
     this.#draw();
   }
 
@@ -43,8 +44,13 @@ export class Scroller {
   }
 
   #position() {
-    const { day, row } = this.#sheet.rowAt(this.#top() + 1);
-    return [day, Math.max(-1, row * this.#sheet.columns)];
+    const top = this.#top();
+    const { day, row } = this.#sheet.rowAt(top + 1);
+    return {
+      day,
+      index: Math.max(-1, row * this.#sheet.columns),
+      past: Math.round(top - this.#sheet.topOf(day, row)),
+    };
   }
 
   #layOut(centre) {
@@ -61,12 +67,12 @@ export class Scroller {
 
   #resize() {
     if (this.element.clientWidth === this.#width) this.#draw();
-    else this.jumpTo(...this.#position());
+    else this.jumpTo({ ...this.#position(), past: 0 });
   }
 
   #draw() {
-    const [day, index] = this.#position();
-    if (this.#sheet.isRunningOut(day)) return this.jumpTo(day, index);
+    const position = this.#position();
+    if (this.#sheet.isRunningOut(position.day)) return this.jumpTo(position);
     const top = this.#top();
     const wanted = [...this.#sheet.rowsBetween(top - AHEAD, top + innerHeight + AHEAD)];
     const rows = new Map(wanted.map((place) => [`${place.day}:${place.row}`, place]));
@@ -80,7 +86,7 @@ export class Scroller {
       rows.set(key, (previous = row));
     }
     this.#rows = rows;
-    return this.onMove(day, index);
+    return this.onMove(position);
   }
 
   #makeRow({ day: index, row }) {

@@ -25,35 +25,39 @@ export async function timelineView({ query, status, signal }) {
   if (!days.length)
     return [top, emptyState("filter", "No frames pass these filters", "Remove one to see more.")];
 
-  const scrubber = makeScrubber(days, (day) => scroller.jumpTo(day));
+  const scrubber = makeScrubber(days, (day) => scroller.jumpTo({ day }));
   let resting;
   const scroller = new Scroller(days, new DayPages(filters, newestFirst, signal), {
     onTile: (tile, frame) => selection.watch(tile, frame),
-    onMove(day, index) {
+    onMove({ day, index, past }) {
       scrubber.show(day);
       // The address follows the reader, so that Back and reload return to this very row.
-      const at = day === 0 && index < 0 ? null : [days[day].day ?? "undated", index];
+      const at = day === 0 && index < 0 ? null : [days[day].day ?? "undated", index, past];
       const note = () => signal.aborted || history.replaceState(history.state, "", amended({ at }));
       clearTimeout(resting);
       resting = setTimeout(note, REST);
       scroller.element.onclick = note;
     },
   });
-  document.addEventListener("drawn", () => scroller.start(...startOf(query.at, days, newestFirst), signal), {
+  document.addEventListener("drawn", () => scroller.start(startOf(query.at, days, newestFirst), signal), {
     signal,
   });
   return [top, selection.bar, days.length > 1 && scrubber.element, scroller.element];
 }
 
-/** `at` is "2024-03-04,120": a day and a frame's number in it. A day with no frames gives the next that has some. */
+/** `at` is "2024-03-04,120,35": a position, with its day written out. An empty day gives the next one. */
 function startOf(at, days, newestFirst) {
-  if (!at) return [0, -1];
-  const [wanted, index] = at.split(",");
+  if (!at) return { day: 0 };
+  const [wanted, index, past] = at.split(",");
   const isReached = ({ day }) =>
     !day || (wanted !== "undated" && (newestFirst ? day <= wanted : day >= wanted));
   const found = days.findIndex(isReached);
   const day = found < 0 ? days.length - 1 : found;
-  return [day, Math.min(Number.parseInt(index, 10) || -1, days[day].frames - 1)];
+  return {
+    day,
+    index: /^\d+$/.test(index) ? Math.min(Number(index), days[day].frames - 1) : -1,
+    past: Number(past) || 0,
+  };
 }
 
 function makeScrubber(days, onScrub) {
