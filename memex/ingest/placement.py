@@ -22,7 +22,9 @@ from memex.vision.grid import PATCHES
 from memex.vision.matching import SAME_VIEW, best_matches
 
 INDEXED_CORNERS = 200
-_WITNESSES = 8
+_NEAREST = 256
+_WITNESSES, _WITNESSES_OF_FIRST_VISIT = 8, 4
+_FAMILIAR, _STRANGE = 0.55, 0.2
 _OCCASIONS_FOR_ROUTINE = 5
 _MATCHED = 0.42
 _MOST_UNUSUAL = PATCHES // 5
@@ -96,32 +98,46 @@ class KeyFrames:
         self._newest = max(self._newest, *records)
 
     def place(self, encoding: Encoding, gist: Bits, instant: int) -> Placement:
-        records, patches = self._witnesses(gist, instant)
-        if not records:
-            return Placement(novelty=1.0)
-        matched = best_matches(np.stack(patches), encoding.patches)
-        alike = matched.mean(axis=1)
-        anchor, same_view = int(alike.argmax()), alike >= SAME_VIEW
-        ranked = np.sort(matched[same_view], axis=0) if same_view.any() else matched[[anchor]]
-        familiar = ranked[len(ranked) // 2]
-        least_familiar = cv2.blur(familiar.reshape(encoding.grid), (2, 2))[1:, 1:].min()
-        novelty = float(np.clip((0.55 - least_familiar) / 0.35, 0, 1))
-        unusual = familiar < _MATCHED
+        nearest = self._nearest(gist)
+        occasions = one_per_occasion((self._instants[key] for key in nearest), _WITNESSES, besides=instant)
+        records, matched = self._compare(encoding, [nearest[position] for position in occasions])
+        same_view = matched.mean(axis=1) >= SAME_VIEW
+        if not same_view.any():
+            novelty = _novelty(matched[matched.mean(axis=1).argmax()], encoding.grid) if records else 1.0
+            # On a first visit, the minutes before are all that can tell furniture from things.
+            _, recent = self._compare(encoding, nearest[:_WITNESSES_OF_FIRST_VISIT])
+            recent = recent[recent.mean(axis=1) >= SAME_VIEW]
+            return Placement(novelty, _median(recent) if len(recent) else None)
+        usual = _median(matched[same_view])
+        novelty, unusual = _novelty(usual, encoding.grid), usual < _MATCHED
         if same_view.sum() < _OCCASIONS_FOR_ROUTINE or unusual.sum() > _MOST_UNUSUAL:
-            return Placement(novelty, familiar if same_view.any() else None)
+            return Placement(novelty, usual)
+        anchor = int(matched.mean(axis=1).argmax())
         indexed = unusual | (matched[anchor] < _MATCHED)
-        indexed[np.argsort(familiar)[:_ALWAYS_INDEXED]] = True
-        return Placement(novelty, familiar, records[anchor], indexed, unusual)
+        indexed[np.argsort(usual)[:_ALWAYS_INDEXED]] = True
+        return Placement(novelty, usual, records[anchor], indexed, unusual)
 
-    def _witnesses(self, gist: Bits, instant: int) -> tuple[list[int], list[Bits]]:
-        """The most alike key frame of each of a few other occasions."""
+    def _nearest(self, gist: Bits) -> list[int]:
         if not self._records:
-            return [], []
+            return []
         faiss.omp_set_num_threads(1)
-        nearest = self._gists.search(gist[None], min(256, len(self._records)))[1][0].tolist()
-        chosen = one_per_occasion((self._instants[key] for key in nearest), _WITNESSES, besides=instant)
-        records = [self._records[nearest[position]] for position in chosen]
+        return list(self._gists.search(gist[None], min(_NEAREST, len(self._records)))[1][0].tolist())
+
+    def _compare(self, encoding: Encoding, keys: list[int]) -> tuple[list[int], Floats]:
+        """The key frames' records, and their best match of each of the frame's patches."""
+        records = [self._records[key] for key in keys]
         stored = {
             record: raw for record, raw in zip(records, self._encodings.read(records), strict=True) if raw
         }
-        return list(stored), [Encoding.from_bytes(raw).patches for raw in stored.values()]
+        patches = np.array([Encoding.from_bytes(raw).patches for raw in stored.values()], np.uint8)
+        return list(stored), best_matches(patches, encoding.patches)
+
+
+def _median(matched: Floats) -> Floats:
+    return np.asarray(np.sort(matched, axis=0)[len(matched) // 2])
+
+
+def _novelty(usual: Floats, grid: tuple[int, int]) -> float:
+    """By the least familiar block of four patches, since single patches are noisy."""
+    least_familiar = cv2.blur(usual.reshape(grid), (2, 2))[1:, 1:].min()
+    return float(np.clip((_FAMILIAR - least_familiar) / (_FAMILIAR - _STRANGE), 0, 1))

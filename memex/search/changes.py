@@ -9,7 +9,6 @@ from memex.search.query import Subject
 from memex.search.regions import peak_box, smooth
 from memex.search.sight import Sight
 from memex.search.usual import CHANGED, find_usual
-from memex.vision.matching import best_matches
 
 _SHORTLIST = 100
 _MOST_CHANGES = 5
@@ -23,7 +22,7 @@ def changes_in(core: Core, subject: Subject) -> Changes:
     with core.store.database.reading() as connection:
         retriever = Retriever(core, connection, Filter())
         gallery = retriever.load(retriever.views(retriever.rank(PATCH, patches), _SHORTLIST))
-    usual = find_usual(sight, gallery, best_matches(gallery.patches, patches), fewest=1)
+    usual = find_usual(sight, gallery, fewest=1)
     if usual is None:
         return Changes([], [], "This view has not been seen before, so there is nothing to compare it with.")
     surprise, changes = usual.surprise.copy(), list[Change]()

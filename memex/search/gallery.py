@@ -29,6 +29,11 @@ class Gallery:
     def __getitem__(self, chosen: Sequence[int] | Array) -> "Gallery":
         return Gallery([self.rows[i] for i in chosen], [self.encodings[i] for i in chosen])
 
+    def positions(self, part: "Gallery") -> Integers:
+        """Where each frame of `part` lies in this gallery."""
+        order = np.argsort(self.records)
+        return order[np.searchsorted(self.records, part.records, sorter=order)]
+
     @cached_property
     def patches(self) -> Bits:
         return np.array([each.patches for each in self.encodings], np.uint8).reshape(-1, PATCHES, PATCH_BYTES)

@@ -30,8 +30,8 @@ class Probe:
     chroma: Floats
     weights: Floats  # they sum to 1
     boxes: list[Box]  # where each patch lies in the query
-    reach: int  # in cells: how far from one spot its matches may lie
-    relative: bool  # whether colours are relative to their frame's, as between sights of one view
+    # Alone, its colours cannot be taken relative to a frame's, and its matches must lie together.
+    alone: bool = False
 
 
 def _heaviest(weights: Array) -> tuple[Array, Floats]:
@@ -50,7 +50,7 @@ def as_seen(encoding: Encoding, weights: Array) -> Probe:
     cells, shares = _heaviest(weights)
     colours = relative_chroma(chroma(encoding.colours))[cells]
     boxes = [cell_box(cell, encoding.grid) for cell in cells]
-    return Probe(normalise(to_signs(encoding.patches[cells])), colours, shares, boxes, 2, relative=True)
+    return Probe(normalise(to_signs(encoding.patches[cells])), colours, shares, boxes)
 
 
 def closer_looks(encoder: Encoder, pixels: Pixels, weights: Array) -> list[Probe]:
@@ -71,7 +71,7 @@ def closer_looks(encoder: Encoder, pixels: Pixels, weights: Array) -> list[Probe
         window = np.asarray(window, np.uint8)
         vectors = encoder.patch_vectors(window, (_WINDOW,) * 2)[cells]
         colours = chroma(cell_colours(window, (_WINDOW,) * 2))[cells] - light
-        probes.append(Probe(vectors, colours, shares, boxes, 2, relative=True))
+        probes.append(Probe(vectors, colours, shares, boxes))
     return probes
 
 
@@ -89,6 +89,6 @@ def shrunk(encoder: Encoder, close_up: Pixels, region: Box | None) -> list[Probe
         boxes = [cell_box(cell, grid, region) for cell in range(rows * columns)]
         colours = chroma(cell_colours(small, grid))
         probes.append(
-            Probe(vectors.reshape(len(boxes), -1), colours, weights / weights.sum(), boxes, 1, False)
+            Probe(vectors.reshape(len(boxes), -1), colours, weights / weights.sum(), boxes, alone=True)
         )
     return probes

@@ -7,22 +7,25 @@ import numpy as np
 
 from memex.arrays import Bits, Floats, Pixels
 from memex.catalog.times import UNDATED
+from memex.search.gallery import Gallery
 from memex.search.query import Subject
 from memex.vision.appearance import chroma, is_blank
 from memex.vision.corners import find_corners
 from memex.vision.encoder import LONGEST_SIDE
 from memex.vision.encoding import Encoding
 from memex.vision.features import Features, fit_within
+from memex.vision.grid import PATCHES
+from memex.vision.matching import best_matches
 from memex.vision.signatures import to_bits
 from memex.vision.thumbnails import THUMBNAIL_SIDE
 
 _QUERY_CORNERS = 1500
-_SMALL_SIDE = 400
+SMALL_SIDE = 400
 
 
 @dataclass(frozen=True)
 class Pose:
-    """The picture's patches, upright or turned on its side."""
+    """The picture's patches when it is turned on its side."""
 
     patches: Bits
     grid: tuple[int, int]
@@ -34,6 +37,14 @@ class Sight:
         self.frame = subject.frame
         self.instant: int = self.frame.instant if self.frame else UNDATED
         self.record: int | None = self.frame.record if self.frame else None
+        self._matches: dict[int, Floats] = {}
+
+    def matches(self, gallery: Gallery) -> Floats:
+        """(frames, patches): each frame's best match of each patch. No frame is compared twice."""
+        known, records = self._matches, gallery.records.tolist()
+        new = gallery[[frame for frame, record in enumerate(records) if record not in known]]
+        known.update(zip(new.records.tolist(), best_matches(new.patches, self.encoding.patches), strict=True))
+        return np.array([known[record] for record in records], np.float32).reshape(-1, PATCHES)
 
     @cached_property
     def _stored(self) -> Encoding | None:
@@ -44,7 +55,7 @@ class Sight:
 
     @cached_property
     def small(self) -> Pixels:
-        return fit_within(self.subject.pixels, _SMALL_SIDE)
+        return fit_within(self.subject.pixels, SMALL_SIDE)
 
     @property
     def blank(self) -> bool:
@@ -69,10 +80,6 @@ class Sight:
         if self._stored and len(self._stored.corners) > len(found.vectors):
             return Features(self._stored.corner_positions, self._stored.corners)
         return found
-
-    @property
-    def upright(self) -> Pose:
-        return Pose(self.encoding.patches, self.encoding.grid)
 
     @cached_property
     def turned(self) -> list[Pose]:

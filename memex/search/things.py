@@ -1,46 +1,54 @@
 """Evidence that a small thing is somewhere in a frame."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from memex.arrays import Array, Bits, Floats, Integers
-from memex.options import Box
+from memex.arrays import Array, Bits, Floats
 from memex.results import Match
+from memex.search.found import Found, to_score
 from memex.search.gallery import Gallery
 from memex.search.probes import Probe, as_seen, relative_chroma
 from memex.search.regions import near_peak, peak_box, smooth, strongest_matches
-from memex.vision.matching import best_matches, fine_tables
+from memex.vision.grid import PATCHES
+from memex.vision.matching import best_matches, fine_similarities
 from memex.vision.signatures import to_bits
 
-_FINALISTS = 96
-_COLOUR = 0.4
+# Signatures alone sift well among sights of one view, and less well for a thing seen alone.
+_FINALISTS, _FINALISTS_ALONE = 96, 320
+_COLOUR, _MOST_OFF_COLOUR = 0.4, 0.8
 # A patch that its own view usually shows is furniture, and less likely to be the thing.
-_FURNITURE, _USUAL_FROM = 0.5, 0.35
+_FURNITURE, _USUAL_FROM, _UNKNOWN_USUAL = 0.35, 0.35, 0.5
+_CHANCE_RANK, _MOST_BY_CHANCE = 0.7, 0.5
 _EXPANSION = 0.5
+_WORTH_A_BOX = 0.25
 
 
 @dataclass(frozen=True)
 class Sightings:
     gallery: Gallery
     gains: Floats  # by how much each frame matches the thing better than frames do by chance
-    _probe: Probe
-    _by_cell: Floats  # (frames, cells, the probe's patches)
+    probe: Probe  # the one that says where
+    table: Floats  # its gains, by (patch, cell, frame)
 
-    def _heat(self, frame: int) -> Floats:
-        heat = np.sqrt((self._by_cell[frame] ** 2 * self._probe.weights).sum(axis=1))
+    def heat(self, frame: int) -> Floats:
+        heat = np.sqrt(self.probe.weights @ self.table[:, :, frame] ** 2)
         grid = self.gallery.encodings[frame].grid
         return near_peak(np.sqrt(heat * smooth(heat, grid)), grid, reach=3)
 
-    def box(self, frame: int) -> Box:
-        return peak_box(self._heat(frame), self.gallery.encodings[frame].grid, edge=0.45)[0]
-
-    def explain(self, frame: int) -> list[Match]:
-        heat = self._heat(frame)
-        table = self._by_cell[frame] * (heat >= 0.3 * heat.max())[:, None]
+    def found(self, frame: int, evidence: float) -> Found:
         grid = self.gallery.encodings[frame].grid
-        return strongest_matches(self._probe.boxes, table.argmax(axis=0), grid, table.max(axis=0))
+        box = peak_box(self.heat(frame), grid, edge=0.45)[0] if evidence > _WORTH_A_BOX else None
+        return Found(
+            self.gallery.rows[frame], to_score(evidence), "object", box, explain=partial(self._explain, frame)
+        )
+
+    def _explain(self, frame: int) -> list[Match]:
+        heat, grid = self.heat(frame), self.gallery.encodings[frame].grid
+        table = self.table[:, :, frame] * (heat >= 0.3 * heat.max())
+        return strongest_matches(self.probe.boxes, table.argmax(axis=1), grid, table.max(axis=1))
 
 
 def signatures_of(probes: Sequence[Probe]) -> Bits:
@@ -48,54 +56,66 @@ def signatures_of(probes: Sequence[Probe]) -> Bits:
     return np.concatenate([to_bits(p.vectors[p.weights >= 0.15 * p.weights.max()]) for p in probes])
 
 
-def find_thing(probes: Sequence[Probe], gallery: Gallery, least: int, own: int | None) -> Sightings:
-    """Sift the gallery by signatures, then weigh the best `least` or more by vector, colour and place."""
-    weights = np.concatenate([probe.weights for probe in probes])
-    rough = best_matches(gallery.patches, to_bits(np.concatenate([probe.vectors for probe in probes])))
-    order = np.argsort(-(np.maximum(rough - np.median(rough, axis=0), 0) @ weights), kind="stable")
-    gallery = gallery[order[: max(least, _FINALISTS)]]
-    furniture = np.array([each.usual for each in gallery.encodings], np.float32) / 255
-    furniture = _FURNITURE * np.maximum(furniture - _USUAL_FROM, 0)
-    tables = _tables(probes, gallery, furniture)
-    scores = [_near_one_spot(table, probe, gallery) for table, probe in zip(tables, probes, strict=True)]
-    gains = np.mean(scores, axis=0)
+def find_thing(probes: Sequence[Probe], gallery: Gallery, own: int | None) -> Sightings:
+    """Sift the gallery by signatures alone, then weigh the best by vector, colour and place."""
+    finalists = _FINALISTS_ALONE if probes[0].alone else _FINALISTS
+    if len(gallery) > finalists:
+        rough = best_matches(gallery.patches, to_bits(np.concatenate([probe.vectors for probe in probes])))
+        rough = np.maximum(rough - np.median(rough, axis=0), 0) @ np.concatenate([p.weights for p in probes])
+        gallery = gallery[np.argsort(-rough, kind="stable")[:finalists]]
+    cells = _Cells(gallery)
+    tables = [cells.gains(probe) for probe in probes]
+    gains = np.mean(
+        [cells.near_one_spot(table, probe) for table, probe in zip(tables, probes, strict=True)], axis=0
+    )
     found = Sightings(gallery, gains, probes[len(probes) // 2], tables[len(probes) // 2])
-    return _expanded(found, furniture, own)
+
+    # The best sighting is a second picture of the thing, so it gets a say about the rest.
+    first = int(np.where(gallery.records == own, -1, gains).argmax())
+    second = as_seen(gallery.encodings[first], found.heat(first) ** 2)
+    vouched = np.minimum(cells.near_one_spot(cells.gains(second), second), gains[first])
+    mixed = (gains + _EXPANSION * vouched) / (1 + _EXPANSION)
+    return replace(found, gains=np.where(gains < gains[first], mixed, gains))
 
 
-def _tables(probes: Sequence[Probe], gallery: Gallery, furniture: Floats) -> list[Floats]:
-    """For each probe, (frames, cells, its patches): the similarity beyond what its patch finds by chance."""
-    together = fine_tables(gallery.patches, np.concatenate([probe.vectors for probe in probes]))
-    ends = np.cumsum([len(probe.vectors) for probe in probes])
-    colours = {False: gallery.chroma, True: relative_chroma(gallery.chroma)}
-    tables = []
-    for probe, table in zip(probes, np.split(together, ends[:-1], axis=2), strict=True):
-        theirs = colours[probe.relative]
-        off = np.abs(theirs[:, :, :1] - probe.chroma[:, 0]) + np.abs(theirs[:, :, 1:] - probe.chroma[:, 1])
-        table = table - _COLOUR * np.minimum(off, 0.8) - furniture[:, :, None]
-        tables.append(np.maximum(table - _by_chance(table.max(axis=1)), 0))
-    return tables
+class _Cells:
+    """A gallery laid out by (cell, frame), so that every step runs along long rows."""
 
+    def __init__(self, gallery: Gallery) -> None:
+        self._signatures = gallery.patches.swapaxes(0, 1).reshape(PATCHES * len(gallery), -1)
+        self._colours = {
+            alone: colours.transpose(2, 1, 0).reshape(2, -1)
+            for alone, colours in ((True, gallery.chroma), (False, relative_chroma(gallery.chroma)))
+        }
+        usual = np.array([each.usual for each in gallery.encodings], np.float32).T.ravel() / 255
+        usual[usual == 0] = _UNKNOWN_USUAL
+        self._furniture = _FURNITURE * np.maximum(usual - _USUAL_FROM, 0)
+        self._grids = [each.grid for each in gallery.encodings]
 
-def _by_chance(best: Floats) -> Floats:
-    """The median frame's best match, capped in case most of the gallery shows the thing."""
-    return np.asarray(np.minimum(np.median(best, axis=0), _MOST_BY_CHANCE))
+    def gains(self, probe: Probe) -> Floats:
+        """(patch, cell, frame): the similarity beyond what the patch finds in a frame by chance."""
+        table = fine_similarities(probe.vectors, self._signatures)
+        red, blue = self._colours[probe.alone]
+        for row, (our_red, our_blue) in zip(table, probe.chroma, strict=True):
+            off = np.minimum(np.abs(red - our_red) + np.abs(blue - our_blue), _MOST_OFF_COLOUR)
+            row -= _COLOUR * off + self._furniture
+        table = table.reshape(len(table), PATCHES, -1)
+        best = np.sort(table.max(axis=1), axis=1)
+        # Capped, in case most of the gallery shows the thing.
+        table -= np.minimum(best[:, int(_CHANCE_RANK * best.shape[1])], _MOST_BY_CHANCE)[:, None, None]
+        return np.maximum(table, 0, out=table)
 
-
-_MOST_BY_CHANCE = 0.6
-
-
-def _near_one_spot(table: Floats, probe: Probe, gallery: Gallery) -> Floats:
-    """The probe's weighted matches within its reach of the best spot of each frame."""
-    scores = np.zeros(len(gallery), np.float32)
-    grids = [each.grid for each in gallery.encodings]
-    for grid in set(grids):
-        members: Integers = np.flatnonzero([each == grid for each in grids])
-        best = table[members].reshape(len(members), *grid, -1)
-        for _ in range(probe.reach):
+    def near_one_spot(self, table: Floats, probe: Probe) -> Floats:
+        """Each frame's weighted gains; for a thing seen alone, only those around one cell."""
+        if not probe.alone:
+            return probe.weights @ table.max(axis=1)
+        scores = np.zeros(len(self._grids), np.float32)
+        for grid in set(self._grids):
+            members = np.array([each == grid for each in self._grids])
+            best = (table if members.all() else table[:, :, members]).reshape(len(table), *grid, -1)
             best = _widen(_widen(best).swapaxes(1, 2)).swapaxes(1, 2)
-        scores[members] = (best @ probe.weights).max(axis=(1, 2))
-    return scores
+            scores[members] = np.tensordot(probe.weights, best, 1).max(axis=(0, 1))
+        return scores
 
 
 def _widen(values: Array) -> Array:
@@ -103,14 +123,3 @@ def _widen(values: Array) -> Array:
     np.maximum(widened[:, 1:], values[:, :-1], out=widened[:, 1:])
     np.maximum(widened[:, :-1], values[:, 1:], out=widened[:, :-1])
     return widened
-
-
-def _expanded(found: Sightings, furniture: Floats, own: int | None) -> Sightings:
-    """The best sighting is a second picture of the thing, so it gets a say."""
-    gallery, gains = found.gallery, found.gains
-    first = int(np.where(gallery.records == own, -1, gains).argmax())
-    probe = as_seen(gallery.encodings[first], found._heat(first) ** 2)
-    [table] = _tables([probe], gallery, furniture)
-    theirs = np.minimum(_near_one_spot(table, probe, gallery), gains[first])
-    mixed = np.where(gains < gains[first], (gains + _EXPANSION * theirs) / (1 + _EXPANSION), gains)
-    return Sightings(gallery, mixed, found._probe, found._by_cell)

@@ -28,8 +28,9 @@ class Usual:
     surprise: Floats  # for each of the query's patches
 
 
-def find_usual(sight: Sight, gallery: Gallery, matched: Floats, fewest: int) -> Usual | None:
-    """None unless the view has `fewest` witnesses. `matched` holds the gallery's best matches of the query."""
+def find_usual(sight: Sight, gallery: Gallery, fewest: int) -> Usual | None:
+    """None unless the view has `fewest` witnesses."""
+    matched = sight.matches(gallery)
     same_view = np.flatnonzero((matched.mean(axis=1) >= SAME_VIEW) & (gallery.records != sight.record))
     if len(same_view) < fewest:
         return None

@@ -18,6 +18,7 @@ from memex.vision.matching import best_matches, distance_tables, similarity
 FINALISTS = 40
 _COLOUR = 0.3
 _EXPANSION = 0.3
+_ROUTINE = 0.24
 # Likeness is confident above _CERTAIN, or at _STANDS_OUT times a look-alike's and above _PLAUSIBLE.
 _UNRELATED, _PLAUSIBLE, _CERTAIN, _STANDS_OUT = 0.10, 0.22, 0.33, 1.5
 
@@ -49,9 +50,10 @@ def _sum_patches(matched: Floats, weights: Floats, finalists: Array) -> Floats:
 
 
 def likeness(
-    sight: Sight, gallery: Gallery, matched: Floats, turned: list[Pose], ignore: Array | None
+    sight: Sight, gallery: Gallery, turned: list[Pose], ignore: Array | None, routine: bool
 ) -> Likeness:
-    """`matched` holds the upright query's best matches. `ignore` marks patches that should not count."""
+    """`ignore` marks patches that should not count. In a `routine` view no frame can stand out."""
+    matched = sight.matches(gallery)
     weights = _attention(sight.encoding.grid)
     if ignore is not None and not ignore.all():
         weights = weights * ~ignore / (weights @ ~ignore)
@@ -68,6 +70,8 @@ def likeness(
         values = (values + np.max([values, *levelled], axis=0)) / 2
     finalists = _best(values, others)
     values = values - _off_colour(sight, gallery, finalists, weights)
+    if routine:
+        return Likeness(values, _ROUTINE)
     stands_out = _STANDS_OUT * lookalike if len(finalists) >= FINALISTS // 2 else _CERTAIN
     return Likeness(values, float(np.clip(stands_out, _PLAUSIBLE, _CERTAIN)))
 

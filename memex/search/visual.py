@@ -1,44 +1,38 @@
-"""Search by sight: decides which kinds of evidence a query needs, and puts them on one scale.
+"""Search by sight: decides which kinds of evidence a query needs, and gathers them.
 
 Evidence is 1 where a match becomes confident. `docs/search.md` has the formulas and the reasons.
 """
 
-from dataclasses import replace
-from functools import partial
-
 import numpy as np
 
-from memex.arrays import Floats, Integers
+from memex.arrays import Integers
 from memex.catalog.frames import FrameRow
 from memex.catalog.occasions import one_per_occasion
 from memex.core import Core
 from memex.errors import InputError
 from memex.index.kinds import CORNER, PATCH
 from memex.options import SearchOptions
-from memex.search import probes as make
 from memex.search.found import Findings, Found, to_score
-from memex.search.gallery import Gallery, Retriever
-from memex.search.geometry import rare_share, verify
-from memex.search.probes import Probe
+from memex.search.gallery import Retriever
+from memex.search.probes import Probe, as_seen, closer_looks, shrunk
 from memex.search.query import Query
 from memex.search.regions import coverage, near_peak
-from memex.search.sight import Sight
-from memex.search.things import Sightings, find_thing, signatures_of
+from memex.search.sight import SMALL_SIDE, Sight
+from memex.search.things import find_thing, signatures_of
 from memex.search.usual import CHANGED, Usual, find_usual
-from memex.search.views import Likeness, expanded, explain_view, likeness
+from memex.search.views import likeness
+from memex.search.whole import Judgement, judge
 from memex.vision.grid import grid_shape
-from memex.vision.matching import best_matches
 
 # The sizes of the shortlists, which do not grow with the library.
-_VIEWS, _SIDEWAYS, _PRINTS, _THINGS = 100, 20, 10, 300
-_VERIFIED_VIEWS = 8
-_MOST_RANKED = 1000
+_VIEWS, _SIDEWAYS, _PRINTS, _THINGS, _MOST_COMPARED = 100, 20, 10, 300, 1000
 _WITNESSES_FOR_ROUTINE = 5
 _WORTH_A_LOOK = 0.9 * CHANGED
+# The gains from which a sighting is confident.
 _RARE_GAIN, _THING_GAIN = 0.12, 0.12
+_ELSEWHERE = 0.75
 _PAGE_FROM, _PAGE_AT = 30, 80  # printed cells
-_SURE_CORNERS = 20
-_CORNER_BONUS = 0.015
+_SMALL_REGION = 0.2
 
 
 def find_by_sight(core: Core, query: Query, options: SearchOptions) -> Findings:
@@ -49,9 +43,9 @@ def find_by_sight(core: Core, query: Query, options: SearchOptions) -> Findings:
         return Findings(note="The picture is blank: too dark, too blurred or too plain to search for.")
     with core.store.database.reading() as connection:
         retriever = Retriever(core, connection, options.filter)
-        if not retriever.lister.any(1):
+        if not retriever.load(retriever.lister.any(1)):
             return Findings(
-                note="No frame passes the filters." if options.filter else "The library is empty."
+                note="No frame passes the filters." if options.filter else "Nothing to search yet."
             )
         return Findings(_Search(core, sight, retriever, options).run())
 
@@ -61,158 +55,120 @@ class _Search:
         self._core, self._sight, self._retriever, self._options = core, sight, retriever, options
         self._mode = options.mode
         self._found: dict[int, Found] = {}
-        self._wanted = min(_MOST_RANKED, options.limit * (1 if options.all_frames else 4))
-        printed = int(sight.encoding.printed.sum())
-        self._page = float(np.clip((printed - _PAGE_FROM) / (_PAGE_AT - _PAGE_FROM), 0, 1))
-        if self._mode == "page":
-            self._page = 1.0
+        printed = (int(sight.encoding.printed.sum()) - _PAGE_FROM) / (_PAGE_AT - _PAGE_FROM)
+        self._page = 1.0 if self._mode == "page" else float(np.clip(printed, 0, 1))
 
     def run(self) -> list[Found]:
-        sight, retriever = self._sight, self._retriever
-        ranked = retriever.rank(PATCH, sight.encoding.patches)
-        rows = retriever.views(ranked, _VIEWS)
-        if sight.record:
-            rows += retriever.lister.best(np.array([sight.record]), 1)
-        usual = self._usual(retriever.unfiltered_views(ranked, _VIEWS) if self._options.filter else rows)
-        if self._wanted > _VIEWS:
-            rows += retriever.views(ranked, self._wanted)
-        if len(rows) < max(self._wanted, _VIEWS):
-            rows += retriever.lister.any(max(self._wanted, _VIEWS))
-        rare = self._rare_probes(usual) if usual and self._mode in ("auto", "object") else []
-        if rare:
-            rows += retriever.fetch(PATCH, signatures_of(rare), _THINGS)
-        gallery, evidence = self._judge_whole(rows, usual)
-        if rare:
-            self._add_rare(self._look_for(rare, gallery), gallery, evidence)
-        elif self._mode == "object" or (
-            self._mode == "auto" and self._may_be_a_thing(usual, gallery, evidence)
-        ):
-            self._add_things(gallery, seen_whole=bool((evidence[gallery.records != sight.record] >= 1).any()))
+        ranked = self._retriever.rank(PATCH, self._sight.encoding.patches)
+        rows = self._retriever.views(ranked, _VIEWS)
+        usual = self._usual(
+            self._retriever.unfiltered_views(ranked, _VIEWS) if self._options.filter else rows
+        )
+        rows = self._widened(rows, ranked)
+        if usual and (rare := self._rare_probes(usual)):
+            self._weigh_rare(rare, self._judge(rows + self._fetch_things(rare), usual))
+        else:
+            whole = self._judge(rows, usual)
+            self._keep(whole, whole.evidence.tolist())
+            if self._may_be_a_thing(whole, usual):
+                self._weigh_thing(whole)
         self._fill(ranked)
         return list(self._found.values())
+
+    def _widened(self, rows: list[FrameRow], ranked: Integers) -> list[FrameRow]:
+        lister, options = self._retriever.lister, self._options
+        wanted = min(_MOST_COMPARED, options.limit * (1 if options.all_frames else 4))
+        if self._sight.record:
+            rows = rows + lister.best(np.array([self._sight.record]), 1)
+        if wanted > _VIEWS:
+            rows = rows + self._retriever.views(ranked, wanted)
+        size = max(wanted, _VIEWS)
+        return rows + lister.any(size) if len({row[0] for row in rows}) < size else rows
 
     def _usual(self, rows: list[FrameRow]) -> Usual | None:
         if self._sight.subject.region:
             return None
         gallery = self._retriever.load(rows)
-        matched = best_matches(gallery.patches, self._sight.encoding.patches)
-        return find_usual(self._sight, gallery, matched, _WITNESSES_FOR_ROUTINE)
+        return find_usual(self._sight, gallery, _WITNESSES_FOR_ROUTINE)
 
     def _rare_probes(self, usual: Usual) -> list[Probe]:
-        if usual.surprise.max() < _WORTH_A_LOOK or self._page == 1:
+        if self._mode not in ("auto", "object") or usual.surprise.max() < _WORTH_A_LOOK or self._page == 1:
             return []
         encoding = self._sight.encoding
-        weights = near_peak(usual.surprise**2, encoding.grid, reach=2.5)
-        return [
-            make.as_seen(encoding, weights),
-            *make.closer_looks(self._core.encoder(), self._sight.small, weights),
-        ]
+        weights = near_peak(usual.surprise**3, encoding.grid, reach=2.5)
+        return [as_seen(encoding, weights), *closer_looks(self._core.encoder(), self._sight.small, weights)]
 
-    def _judge_whole(self, rows: list[FrameRow], usual: Usual | None) -> tuple[Gallery, Floats]:
-        """Patches and corners of the whole query. A routine view needs neither turning nor corners."""
+    def _fetch_things(self, probes: list[Probe]) -> list[FrameRow]:
+        return self._retriever.fetch(PATCH, signatures_of(probes), _THINGS)
+
+    def _judge(self, rows: list[FrameRow], usual: Usual | None) -> Judgement:
+        """A routine view needs no turning, and no corners unless it is mostly print."""
         sight, retriever = self._sight, self._retriever
         turned = [] if usual or self._page == 1 else sight.turned
         for pose in turned:
             rows = rows + retriever.fetch(PATCH, pose.patches, _SIDEWAYS, share=0.25)
         uses_corners = usual is None or self._page > 0
-        prints = (
-            retriever.fetch(CORNER, sight.corners.vectors, _PRINTS + round(_PRINTS * self._page))
-            if uses_corners
-            else []
-        )
-        gallery = retriever.load(prints + rows)
-        if not len(gallery):
-            return gallery, np.zeros(0, np.float32)
+        count = round(_PRINTS * (1 + self._page))
+        prints = retriever.fetch(CORNER, sight.corners.vectors, count) if uses_corners else []
+        gallery = retriever.load(rows + prints)
         passing = usual.surprise > CHANGED / 2 if usual and self._mode == "place" else None
-        alike = likeness(
-            sight, gallery, best_matches(gallery.patches, sight.encoding.patches), turned, passing
-        )
-        suspects = {*np.flatnonzero(np.isin(gallery.records, [row.record for row in prints])).tolist()}
-        suspects |= {*np.argsort(-alike.values)[: _VERIFIED_VIEWS * uses_corners].tolist()}
-        checked = {
-            i: verify(sight.corners, sight.encoding.grid, gallery.encodings[i]) for i in sorted(suspects)
-        }
-        verified = {i: each for i, each in checked.items() if each}
-        agreeing, share = np.zeros((2, len(gallery)), np.float32)
-        if verified:
-            agreeing[list(verified)] = [len(each.ours) for each in verified.values()]
-            rivals = {i: each for i, each in verified.items() if gallery.records[i] != sight.record}
-            share[list(verified)] = 1
-            if rivals:
-                share[list(rivals)] = rare_share(list(rivals.values()), len(sight.corners.vectors))
-        strength = np.log1p(agreeing / _SURE_CORNERS) / np.log(2)
-        alike = Likeness(alike.values + _CORNER_BONUS * strength, alike.bar)
-        by_view = (alike if usual else expanded(alike, sight, gallery)).evidence
-        # To patches one page looks like the next, so for a page they only break ties.
-        by_print = np.minimum(strength, 1) + np.maximum(strength - 1, 0) * share * (0.02 + self._page)
-        by_view = by_view * (1 - self._page) + self._page * np.minimum(by_view / 4, 0.9)
-        evidence = np.maximum(by_view, by_print) + 0.05 * np.minimum(by_view, by_print)
-        for i, (row, hit) in enumerate(zip(gallery.rows, gallery.encodings, strict=True)):
-            if i in verified and by_print[i] > by_view[i]:
-                explain = partial(
-                    verified[i].explain, sight.corners, sight.encoding.grid, hit, sight.subject.region
-                )
-                self._found[row[0]] = Found(
-                    row, to_score(evidence[i]), "print", verified[i].box(hit), explain=explain
-                )
-            else:
-                self._found[row[0]] = Found(
-                    row, to_score(evidence[i]), "view", explain=partial(explain_view, sight, hit)
-                )
-        return gallery, evidence
+        alike = likeness(sight, gallery, turned, passing, routine=usual is not None)
+        if not uses_corners:
+            return Judgement(sight, gallery, alike.evidence, {})
+        suspects = np.flatnonzero(np.isin(gallery.records, [row.record for row in prints]))
+        return judge(sight, gallery, alike, suspects, self._page)
 
-    def _may_be_a_thing(self, usual: Usual | None, gallery: Gallery, evidence: Floats) -> bool:
-        """What has been seen whole on several occasions is a view, and not a close-up of something small."""
-        if self._sight.subject.region:
-            return True
-        confident = (
-            gallery.instants[i]
-            for i in np.flatnonzero((evidence >= 1) & (gallery.records != self._sight.record))
-        )
-        return usual is None and len(one_per_occasion(confident, 3, besides=self._sight.instant)) < 3
+    def _keep(self, whole: Judgement, evidence: list[float]) -> None:
+        for frame, (row, value) in enumerate(zip(whole.gallery.rows, evidence, strict=True)):
+            self._found[row[0]] = whole.found(frame, value)
 
-    def _look_for(self, probes: list[Probe], gallery: Gallery) -> Sightings:
-        return find_thing(probes, gallery, 0, self._sight.record)
-
-    def _add_rare(self, sightings: Sightings, gallery: Gallery, evidence: Floats) -> None:
+    def _weigh_rare(self, probes: list[Probe], whole: Judgement) -> None:
         """Among frames of the same view, the small difference decides."""
-        level = np.minimum(evidence, 1 + 0.02 * evidence) * (1 if self._mode == "auto" else 0.02)
-        by_view = dict(zip((row[0] for row in gallery.rows), level.tolist(), strict=True))
-        for frame, value in by_view.items():
-            self._found[frame] = replace(self._found[frame], score=to_score(value))
-        for i, (row, gain) in enumerate(
-            zip(sightings.gallery.rows, sightings.gains / _RARE_GAIN, strict=True)
-        ):
-            value = by_view[row[0]] + gain if by_view[row[0]] >= 1 else max(by_view[row[0]], gain * 0.75)
-            if gain >= 1 or self._mode == "object":
-                self._add_sighting(sightings, i, value)
-            else:
-                self._found[row[0]] = replace(self._found[row[0]], score=to_score(value))
+        seen = find_thing(probes, whole.gallery, self._sight.record)
+        frames = whole.gallery.positions(seen.gallery)
+        gains = seen.gains / _RARE_GAIN
+        evidence = np.minimum(whole.evidence, 1 + 0.02 * whole.evidence)
+        if self._mode == "object":
+            evidence *= 0.02
+            evidence[frames] += gains * np.where(whole.evidence[frames] >= 1, 1, _ELSEWHERE)
+        else:
+            view = evidence[frames]
+            evidence[frames] = np.where(view >= 1, view + gains, np.maximum(view, _ELSEWHERE * gains))
+        self._keep(whole, evidence.tolist())
+        for number in np.flatnonzero(gains >= (0.5 if self._mode == "object" else 1)):
+            self._found[seen.gallery.rows[number][0]] = seen.found(number, evidence[frames[number]])
 
-    def _add_things(self, gallery: Gallery, seen_whole: bool) -> None:
+    def _may_be_a_thing(self, whole: Judgement, usual: Usual | None) -> bool:
+        """What has been seen whole on several occasions is a view, and no close-up of something small."""
+        if self._mode != "auto":
+            return self._mode == "object"
+        instants = (whole.gallery.instants[frame] for frame in self._confident(whole))
+        seen_often = len(one_per_occasion(instants, 3, besides=self._sight.instant)) == 3
+        return self._sight.subject.region is not None or not (usual or seen_often)
+
+    def _confident(self, whole: Judgement) -> Integers:
+        return np.flatnonzero((whole.evidence >= 1) & (whole.gallery.records != self._sight.record))
+
+    def _weigh_thing(self, whole: Judgement) -> None:
         sight, encoder, region = self._sight, self._core.encoder(), self._sight.subject.region
-        probes = make.shrunk(encoder, sight.small, region)
-        if region and (region.right - region.left) * (region.bottom - region.top) < 0.2:
-            whole = sight.subject.picture(400)
-            probes += make.closer_looks(encoder, whole, coverage(region, grid_shape(*whole.shape[:2])))
-        rows = self._retriever.fetch(PATCH, signatures_of(probes), _THINGS)
-        sightings = self._look_for(probes, self._retriever.load(rows + gallery.rows))
-        for i, (row, gain) in enumerate(
-            zip(sightings.gallery.rows, sightings.gains / _THING_GAIN, strict=True)
-        ):
-            value = gain / 2 if seen_whole and gain < 1 else gain
+        probes = shrunk(encoder, sight.small, region)
+        if region and (region.right - region.left) * (region.bottom - region.top) < _SMALL_REGION:
+            picture = sight.subject.picture(SMALL_SIDE)
+            probes += closer_looks(encoder, picture, coverage(region, grid_shape(*picture.shape[:2])))
+        gallery = self._retriever.load(self._fetch_things(probes) + whole.gallery.rows)
+        seen = find_thing(probes, gallery, sight.record)
+        evidence = seen.gains / _THING_GAIN
+        if len(self._confident(whole)) and not region:
+            # It has been seen whole, so a doubtful small sighting should not outrank a doubtful whole one.
+            evidence = np.where(evidence < 1, evidence / 2, evidence)
+        for number, (row, value) in enumerate(zip(seen.gallery.rows, evidence.tolist(), strict=True)):
             if row[0] not in self._found or to_score(value) > self._found[row[0]].score:
-                self._add_sighting(sightings, i, value)
-
-    def _add_sighting(self, sightings: Sightings, frame: int, evidence: float) -> None:
-        row = sightings.gallery.rows[frame]
-        self._found[row[0]] = Found(
-            row, to_score(evidence), "object", sightings.box(frame), explain=partial(sightings.explain, frame)
-        )
+                self._found[row[0]] = seen.found(number, value)
 
     def _fill(self, ranked: Integers) -> None:
         """Past the frames that were compared, a long ranking follows the index."""
-        if self._options.all_frames and self._options.limit > max(len(self._found), _MOST_RANKED):
-            lister, limit = self._retriever.lister, self._options.limit
-            for row in lister.best(ranked, limit) + lister.any(limit):
-                self._found.setdefault(row[0], Found(row, 0.0, "view"))
+        lister, limit = self._retriever.lister, self._options.limit
+        if self._options.all_frames and limit > _MOST_COMPARED:
+            floor = min(found.score for found in self._found.values())
+            for rank, row in enumerate(lister.best(ranked, limit) + lister.any(limit), 2):
+                self._found.setdefault(row[0], Found(row, floor / rank, "view"))

@@ -4,12 +4,14 @@ import numpy as np
 
 from memex.arrays import Array, Bits, Floats
 from memex.vision.grid import PATCHES
-from memex.vision.signatures import SIGNATURE_BITS, hamming, to_signs
+from memex.vision.signatures import SIGNATURE_BITS, hamming, to_bits
 
 # The mean similarity of patches to their best matches from which two frames show one view.
 SAME_VIEW = 0.50
 # A unit vector's product with its own signs is about sqrt(2 * bits / pi).
 _OWN_SIGNS = np.float32(np.sqrt(2 * SIGNATURE_BITS / np.pi))
+_PLANES = 2
+_CACHED_DISTANCES = 2**17
 
 
 def similarity(distances: Array) -> Floats:
@@ -23,10 +25,25 @@ def distance_tables(frames: Bits, query: Bits) -> Array:
 
 def best_matches(frames: Bits, query: Bits) -> Floats:
     """(frames, len(query)): how well each frame matches each of the query's patches, anywhere."""
-    return similarity(distance_tables(frames, query).min(axis=1))
+    nearest = np.empty((len(frames), len(query)), np.int32)
+    # A few frames at a time, so that their tables never leave the processor's cache.
+    step = max(1, _CACHED_DISTANCES // (PATCHES * len(query)))
+    for start in range(0, len(frames), step):
+        distance_tables(frames[start : start + step], query).min(axis=1, out=nearest[start : start + step])
+    return similarity(nearest)
 
 
-def fine_tables(frames: Bits, vectors: Floats) -> Floats:
-    """As `distance_tables`, but similarities to unquantised vectors: half the noise at 20 times the cost."""
-    products = to_signs(frames.reshape(-1, frames.shape[-1])) @ (vectors / _OWN_SIGNS).T
-    return products.reshape(len(frames), PATCHES, len(vectors))
+def fine_similarities(vectors: Floats, signatures: Bits) -> Floats:
+    """(vectors, signatures): similarities that use the unit vectors' magnitudes too, for half the noise.
+
+    A vector is nearly a weighted sum of two sign vectors, its own and its remainder's, so that two
+    tables of Hamming distances stand in for a product of floats.
+    """
+    total, remainder = np.zeros((len(vectors), len(signatures)), np.float32), vectors
+    for _ in range(_PLANES):
+        scale = np.abs(remainder).mean(axis=1, keepdims=True)
+        plane = (hamming(to_bits(remainder), signatures) - SIGNATURE_BITS // 2).astype(np.float32)
+        plane *= 2 * scale / _OWN_SIGNS
+        total -= plane
+        remainder = remainder - np.where(remainder > 0, scale, -scale)
+    return total
