@@ -43,7 +43,8 @@ class Database:
                 yield connection
         except DBAPIError as error:
             # The statement and its parameters stay out of the message: they hold private names.
-            raise LibraryError(f"The catalog {self.path} failed: {error.orig}") from error
+            hint = " Is the disk full?" if "I/O" in str(error.orig) else ""
+            raise LibraryError(f"The catalog {self.path} failed: {error.orig}.{hint}") from error
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:

@@ -78,37 +78,37 @@ def awaits_frames(connection: Connection, recording: FrameRow) -> bool:
 
 
 class Whereabouts:
-    """Tells a file that is gone from one whose drive is away."""
+    """Tells a file that is gone from one whose drive is away. Paths stay bytes, which is far cheaper."""
 
     def __init__(self, connection: Connection, paths: StoredPaths) -> None:
-        self._roots = {paths.restore(root) for root in connection.scalars(select(roots.c.path))}
-        self._paths = paths
-        self._away: dict[Path, bool] = {}
+        self._roots = set(connection.scalars(select(roots.c.path)))
+        self._library = os.fsencode(paths.library) + b"/"
+        self._away: dict[bytes, bool] = {}
 
     def is_absent(self, stored: bytes) -> bool:
         """Gone or away."""
-        return _is_missing(self._paths.restore(stored))
+        return _is_missing(self._library + stored if StoredPaths.is_upload(stored) else stored)
 
     def is_gone(self, stored: bytes) -> bool:
-        path = self._paths.restore(stored)
-        return _is_missing(path) and (self._paths.is_upload(stored) or not self._is_away(path.parent))
+        return self.is_absent(stored) and (StoredPaths.is_upload(stored) or not self._is_away(stored))
 
     def are_gone(self, stored: Iterable[bytes]) -> bool:
         return all(map(self.is_gone, stored))
 
-    def _is_away(self, folder: Path) -> bool:
+    def _is_away(self, absent: bytes) -> bool:
         """An unmounted drive leaves an ingested folder missing, or its mount point, at any depth, empty."""
+        folder = split(absent)["folder"]
         if folder not in self._away:
             if _is_missing(folder):
-                self._away[folder] = folder in self._roots or self._is_away(folder.parent)
+                self._away[folder] = folder in self._roots or folder == absent or self._is_away(folder)
             else:
                 self._away[folder] = _is_empty(folder)
         return self._away[folder]
 
 
-def _is_missing(path: Path) -> bool:
+def _is_missing(path: bytes) -> bool:
     try:
-        path.lstat()
+        os.lstat(path)
     except (FileNotFoundError, NotADirectoryError):
         return True
     except OSError:
@@ -116,7 +116,7 @@ def _is_missing(path: Path) -> bool:
     return False
 
 
-def _is_empty(folder: Path) -> bool:
+def _is_empty(folder: bytes) -> bool:
     try:
         with os.scandir(folder) as entries:
             return next(entries, None) is None

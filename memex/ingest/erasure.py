@@ -12,7 +12,7 @@ from memex.catalog.database import among
 from memex.catalog.frames import FrameRow
 from memex.catalog.paths import StoredPaths
 from memex.catalog.schema import corrected, corrections, erasures, files, frames, recordings
-from memex.errors import InputError, LibraryBusyError
+from memex.errors import InputError, LibraryBusyError, LibraryError
 from memex.index.inverted import InvertedIndex
 from memex.index.kinds import KINDS
 from memex.index.upkeep import Upkeep
@@ -23,10 +23,15 @@ from memex.storage.store import Store
 
 def erase(writer: Writer, ids: Sequence[int], *, for_good: bool) -> int:
     """Remove frames physically. With `for_good`, their files are not taken in again."""
-    store = writer.store
-    with store.keeping_up():
-        if rows := _remove(writer, ids, for_good) if ids else []:
-            finish_erasures(writer.index)
+    with writer.store.keeping_up():
+        rows = _remove(writer, ids, for_good) if ids else []
+        try:
+            with writer.store.keeping_up():  # which turns the system's errors into ours
+                finish_erasures(writer.index)
+        except LibraryError as error:
+            raise type(error)(
+                f"The frames are gone, but not yet wiped: `memex check` will finish that. {error}"
+            ) from error
     return len(rows)
 
 
@@ -132,7 +137,4 @@ def _rebuild_catalog(store: Store) -> None:
     """`secure_delete` is not enough: a row that SQLite once moved to another page can leave a copy behind."""
     store.database.rebuild()
     if not store.database.empty_log():
-        raise LibraryBusyError(
-            "The frames are gone, but a long read keeps traces of them in the catalog's log. "
-            "Run `memex check` when it has finished."
-        )
+        raise LibraryBusyError("A long read keeps traces in the catalog's log. Try again when it is done.")

@@ -60,7 +60,7 @@ def forget(
     """Erase frames, by id or time range, and keep them from coming back. Originals stay where they are."""
     with open_library(library) as opened:
         count = opened.forget(ids or (), after=after, before=before, dry_run=True)
-        if count and not dry_run:
+        if (count or yes) and not dry_run:
             _confirm(count, yes)
             count = opened.forget(ids or (), after=after, before=before)
     done = "Would forget" if dry_run else "Forgot"
