@@ -211,12 +211,12 @@ def _make_folder(folder: Path) -> Path:
 
 def _show_results(results: Sequence["Result"]) -> None:
     first = results[0]
-    sizes = (len(side.paths) for side in (first.splits[0].train, first.splits[0].test))
-    say("{} classes; {:,} images to train on and {:,} to test;".format(len(first.classes), *sizes),
-        counted(len(first.splits), "split"))  # fmt: skip
+    split = first.splits[0]
+    sizes = f"{len(split.train.paths):,} images to train on and {len(split.test.paths):,} to test"
+    say(f"{len(first.classes)} classes; {sizes}; {counted(len(first.splits), 'split')}.")
     rows = []
     for result in results:
-        rates, spread = result.confusion.diagonal(), result.spread
+        rates, spread = result.rates, result.spread
         hardest = f"{result.classes[int(rates.argmin())]} ({rates.min():.2f})"
         accuracy = f"{result.accuracy:.3f}" + ("" if spread is None else f" ± {spread:.3f}")
         each = [" ".join(f"{one:.3f}" for one in result.accuracies)] * (spread is not None)

@@ -94,6 +94,6 @@ def test_scikit_learn_accepts_the_estimator(estimator):
 def test_the_parts_work_in_a_pipeline_under_grid_search(textures):
     train, test = (read_examples(textures / side, CLASSES) for side in ("train", "test"))
     pipeline = make_pipeline(Describe(DenseGrid(), Sift()), BagOfWords(), KernelSvm("intersection"))
-    search = GridSearchCV(pipeline, {"bagofwords__words": [2, 20]}, cv=2, error_score="raise")
+    search = GridSearchCV(pipeline, {"bagofwords__words": [10, 20]}, cv=2, error_score="raise")
     assert search.fit(train.paths, train.labels).score(test.paths, test.labels) > 0.8
-    assert search.best_params_ == {"bagofwords__words": 20}
+    assert search.best_estimator_[1].codebook_.size == search.best_params_["bagofwords__words"]

@@ -50,9 +50,13 @@ class Result:
         pairs = zip(self.splits, self.called, strict=True)
         return np.stack([confusion_matrix(s.test.labels, called, len(self.classes)) for s, called in pairs])
 
-    @property
+    @cached_property
     def confusion(self) -> Array:
         return np.asarray(self.confusions.mean(axis=0))
+
+    @property
+    def rates(self) -> Array:
+        return self.confusion.diagonal()
 
     @property
     def accuracies(self) -> list[float]:
@@ -75,7 +79,7 @@ class Result:
             "accuracies": self.accuracies,
             "spread": self.spread,
             "classes": list(self.classes),
-            "rates": self.confusion.diagonal().tolist(),
+            "rates": self.rates.tolist(),
             "confusion": self.confusion.tolist(),
             "seconds": round(self.seconds, 3),
             "varied": self.varied,

@@ -1,6 +1,7 @@
 """The confusion matrix as a labelled picture."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -16,9 +17,9 @@ _MOST_NUMBERED = 30  # with more classes the cells are too small for figures
 def draw_confusion(confusion: Array, classes: Sequence[str], title: str) -> Image.Image:
     numbered = len(classes) <= _MOST_NUMBERED
     cell = 40 if numbered else max(2, min(14, 4000 // len(classes)))
-    font, heading = ImageFont.load_default(14 if numbered else cell * 0.8), ImageFont.load_default(16)
+    font, heading = _font(14 if numbered else cell * 0.8), _font(16)
     names = [_printable(name) for name in classes]
-    gutter = round(max(map(font.getlength, names))) + 8
+    gutter = round(max(map(font.getlength, names))) + 12
     side, left, top = cell * len(names), 3 * _MARGIN + gutter, 5 * _MARGIN + gutter
     width = max(left + side, round(heading.getlength(title)) + _MARGIN) + _MARGIN
     picture = Image.new("RGB", (width, top + side + _MARGIN), "white")
@@ -48,6 +49,14 @@ def draw_confusion(confusion: Array, classes: Sequence[str], title: str) -> Imag
     ImageDraw.Draw(axis).text((side / 2, _MARGIN), "Called", _INK, heading, "mm")
     picture.paste(axis.rotate(90, expand=True), (_MARGIN // 2, top))
     return picture
+
+
+def _font(size: float) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    """One of the system's if it can be found, since Pillow's own has little beyond ASCII."""
+    for name in ("Arial Unicode.ttf", "DejaVuSans.ttf", "arial.ttf"):
+        with suppress(OSError):
+            return ImageFont.truetype(name, size)
+    return ImageFont.load_default(size)
 
 
 def _printable(name: str) -> str:

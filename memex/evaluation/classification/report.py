@@ -18,6 +18,7 @@ from memex.evaluation.classification.method import describe_method
 from memex.media.pictures import read_picture
 
 _THUMBNAIL = 200
+_MOST_COLUMNS = 5  # of rates on the page; the CSV has all
 _BLOCKY = Image.Resampling.NEAREST
 
 
@@ -31,10 +32,11 @@ def write_report(results: Sequence[Result], title: str, folder: Path) -> Path:
         charts.append(_encoded(draw_confusion(result.confusion, classes, caption), "png"))
         (folder / f"{stem}.png").write_bytes(charts[-1])
         _write_table(folder / f"{stem}.csv", ["called \\ true", *classes], classes, result.confusion)
-    rates = list(zip(*(result.confusion.diagonal() for result in results), strict=True))
+    rates = zip(*(result.rates for result in results), strict=True)
     _write_table(folder / "rates.csv", ["class", *(result.name for result in results)], classes, rates)
 
-    best = max(results, key=lambda result: result.accuracy)
+    leaders = sorted(results, key=lambda result: -result.accuracy)[:_MOST_COLUMNS]
+    best = leaders[0]
     page = _template().render(
         title=title,
         results=results,
@@ -42,7 +44,8 @@ def write_report(results: Sequence[Result], title: str, folder: Path) -> Path:
         charts=charts,
         method=describe_method(best.options, best.splits),
         comparisons=_comparisons(results),
-        rates=sorted(zip(classes, rates, strict=True), key=lambda row: row[1][results.index(best)]),
+        leaders=leaders,
+        hardest_first=best.rates.argsort(kind="stable"),
         confused=most_confused(best),
         words=telling_words(best),
     )
