@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
+# The shell comes first: it has no window to draw, so it starts a page far sooner.
+NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 DESKTOP = {"viewport": {"width": 1360, "height": 860}}
 PHONE = {"viewport": {"width": 390, "height": 800}, "is_mobile": True, "has_touch": True}
 # A lazy image that is out of sight never loads, so only those in the window count.
@@ -33,7 +35,7 @@ SETTLE = """async () => {
 @contextmanager
 def chromium(*flags):
     """The one named in MEMEX_CHROMIUM, else one on the PATH, else Playwright's own."""
-    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    found = filter(None, map(shutil.which, NAMES))
     path = os.environ.get("MEMEX_CHROMIUM") or next(found, None)
     with (
         sync_playwright() as playwright,

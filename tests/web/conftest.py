@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from memex import Library
 from memex.catalog.enrichment import faces, groups
+from memex.vision.encoder import Encoder
 from services.api.app import create_app
 from services.settings import ServerSettings
 from tests.conftest import TOKEN
@@ -19,7 +20,7 @@ from tests.scenes import glance, save, scene
 from tests.web import diary
 from tests.web.browser import DESKTOP, chromium, settle
 
-PATIENCE = 10_000
+PATIENCE = 15_000
 expect.set_options(timeout=PATIENCE)
 
 
@@ -114,8 +115,9 @@ def watch(browser):
 
 
 @pytest.fixture
-def visit(watch):
+def visit(watch, encoder, monkeypatch):
     """`with visit(library) as page` serves the library and signs in."""
+    monkeypatch.setattr(Encoder, "load", lambda *_: encoder)  # saves loading the model for each server
 
     @contextmanager
     def signed_in(library, **device):

@@ -20,7 +20,7 @@ def test_the_film_strip_and_the_arrows_step_through_time(page, stocked):
     page.locator(".film-strip").get_by_role("link", name="4 Mar 2023, 15:00").click()
     expect(page.locator(".film-strip [aria-current]")).to_have_text("15:00")
     follow(page, "Search from it")
-    expect(page.locator(".verdict h2")).to_have_text("Seen 1 other time")
+    expect(page.locator(".verdict h2")).to_have_text("Seen one other time")
 
 
 def test_a_change_is_boxed_beside_the_usual_view_and_can_be_searched_for(page, stocked):

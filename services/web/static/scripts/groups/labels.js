@@ -1,7 +1,8 @@
 // The labels that the user has taught, and one label's frames.
 
-import { address, go, refresh } from "../addresses.js";
+import { address, frameAddress, go, refresh } from "../addresses.js";
 import { ApiError, get, send, thumbnailOf } from "../api.js";
+import { dayOf } from "../clock.js";
 import { make } from "../dom.js";
 import { button, emptyState, field, growingList, link, pageHeading, section } from "../parts/controls.js";
 import { ask, nameInput } from "../parts/dialogs.js";
@@ -35,11 +36,21 @@ export async function labelView({ id, status, signal }) {
     get("/days", filter, signal),
   ]);
   const examples = frames.slice(0, EXAMPLES_TO_SEARCH_WITH).map((frame) => frame.id);
-  const marks = days.map(({ day, frames: total }) => ({
-    time: [`${day}T12:00:00`, status.first, status.last].sort()[1],
-    title: `${longDate(day)}: ${count(total, "frame")}`,
-    href: address("/timeline", { ...filter, at: day }),
-  }));
+  // The latest frames have exact times. Of older days only the date is at hand.
+  const exact = new Set(frames.map(({ taken_at: time }) => time && dayOf(time)));
+  const older = days.filter(({ day }) => !exact.has(day));
+  const marks = [
+    ...frames.map(({ id: frame, taken_at: time }) => ({
+      time,
+      title: moment(time),
+      href: frameAddress(frame),
+    })),
+    ...older.map(({ day }) => ({
+      time: day < status.first ? status.first : day,
+      title: longDate(day),
+      href: address("/timeline", { ...filter, at: day }),
+    })),
+  ];
   const seen = `Seen on ${count(days.length, "day")}`;
   return [
     pageHeading(

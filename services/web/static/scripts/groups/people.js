@@ -7,8 +7,8 @@ import { button, emptyState, growingList, link, pageHeading, row, section, tabs 
 import { ask } from "../parts/dialogs.js";
 import { notify, remark } from "../parts/feedback.js";
 import { lazyImage } from "../parts/pictures.js";
-import { count, nameOf, number } from "../words.js";
-import { groupCard, groupHeading, lastSeen, pathOf, visitHistory } from "./shared.js";
+import { ago, count, nameOf, number } from "../words.js";
+import { groupCard, groupHeading, pathOf, visitHistory } from "./shared.js";
 
 const PERSON = { noun: "person", plural: "people", coverOf: faceOf };
 
@@ -37,7 +37,9 @@ export async function peopleView({ query, signal }) {
         done < total &&
         `${number(done)} of ${count(total, "frame")} have been searched for faces so far.`,
     ),
-    growingList("ul.cards.faces", shown, (person) => groupCard(PERSON, person, lastSeen(person))),
+    growingList("ul.cards.faces", shown, (person) =>
+      groupCard(PERSON, person, person.last_seen && ago(person.last_seen)),
+    ),
   ];
 }
 

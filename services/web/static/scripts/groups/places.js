@@ -3,8 +3,8 @@
 import { getInFull, thumbnailOf } from "../api.js";
 import { SECOND } from "../clock.js";
 import { emptyState, growingList, link, pageHeading } from "../parts/controls.js";
-import { count, duration, joined } from "../words.js";
-import { groupCard, groupHeading, lastSeen, visitHistory } from "./shared.js";
+import { ago, count, duration, joined } from "../words.js";
+import { groupCard, groupHeading, visitHistory } from "./shared.js";
 
 const PLACE = { noun: "place", plural: "places", coverOf: thumbnailOf };
 
@@ -31,8 +31,10 @@ export async function placesView({ signal }) {
     ];
   }
   return [
-    pageHeading("Places", `${count(places.length, "view")} that you keep coming back to`),
-    growingList("ul.cards", places, (place) => groupCard(PLACE, place, summary(place), lastSeen(place))),
+    pageHeading("Places", "Where you stayed a while, or came back to"),
+    growingList("ul.cards", places, (place) =>
+      groupCard(PLACE, place, summary(place), place.last_seen && `Last there ${ago(place.last_seen)}`),
+    ),
   ];
 }
 

@@ -15,8 +15,6 @@ const MOST_CHOICES = 60;
 // A `kind` has a `noun`, the `plural` that is its route in the API and on the page, and `coverOf(id)`.
 export const pathOf = (kind, group) => `/${kind.plural}/${group.id}`;
 
-export const lastSeen = ({ last_seen: time }) => time && `Last seen ${ago(time)}`;
-
 export function groupCard(kind, group, ...lines) {
   return card(address(pathOf(kind, group)), kind.coverOf(group.cover), nameOf(kind.noun, group), ...lines);
 }

@@ -4,7 +4,7 @@ import { send } from "../api.js";
 import { make } from "../dom.js";
 import { button } from "../parts/controls.js";
 import { ask } from "../parts/dialogs.js";
-import { progress } from "../parts/feedback.js";
+import { progress, withCode } from "../parts/feedback.js";
 import { capitalised, count, joined, number } from "../words.js";
 
 const SHOWN_JOBS = 3;
@@ -40,8 +40,8 @@ export function stages(enrichment, isBusy, onStarted) {
     const state = enabled ? `${number(done)} of ${count(total, "frame")}` : "off";
     return chore(
       [
-        make("strong", title),
-        make("p.muted.small", joined(words, state)),
+        make("p", make("strong", title), make("span.muted.small", ` · ${state}`)),
+        make("p.muted.small", words),
         done > 0 && !isDone && progress(title, done, total),
       ],
       isDone
@@ -84,7 +84,7 @@ export function jobList(jobs) {
     const isGood = job.state === "done" && job.result?.ok !== false;
     const lines = job.error ? [job.error] : outcome(job.result);
     return chore(
-      [name, lines.map((line) => make("p.muted.small", line))],
+      [name, lines.map((line) => make("p.muted.small", withCode(line)))],
       make(isGood ? "span.badge.good" : "span.badge.bad", isGood ? "Done" : "Failed"),
     );
   });

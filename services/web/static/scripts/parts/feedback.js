@@ -15,7 +15,12 @@ export function notify(words, { lasting = false, isProblem = false } = {}) {
 
 export const waiting = (words) => make("p.waiting", { role: "status" }, words);
 
-export const problem = (error) => make("p.problem", { role: "alert" }, icon("warning"), error.message);
+/** The server writes commands between backticks. */
+export const withCode = (words) =>
+  words.split("`").map((part, index) => (index % 2 ? make("code", part) : part));
+
+export const problem = (error) =>
+  make("p.problem", { role: "alert" }, icon("warning"), make("span", withCode(error.message)));
 
 export const remark = (words) => words && make("p.remark", words);
 

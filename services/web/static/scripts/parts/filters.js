@@ -43,7 +43,8 @@ export function filtersIn(query) {
 
 export const isFiltered = (query) => Object.keys(filtersIn(query)).length > 0;
 
-export const filterButton = (query) => button("Filter", () => askForFilters(query), { symbol: "filter" });
+export const filterButton = (query) =>
+  button("Filter", () => askForFilters(query), { symbol: "filter", style: "filter" });
 
 export function filterChips(query) {
   return Object.entries(filtersIn(query)).map(([name, value]) =>

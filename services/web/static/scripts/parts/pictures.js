@@ -6,6 +6,9 @@ import { clamp, make, percent, setStyle } from "../dom.js";
 import { moment } from "../words.js";
 
 const CLOSE_UP_MARGIN = 1.2;
+// Any closer, and there is nothing to recognise.
+const CLOSEST = 0.16;
+const ROOM_FOR_A_TAG = 0.07;
 
 /** What `picture` and `closeUp` draw: a `source`, its `ratio` of width to height, and maybe a quick `preview`. */
 export function imageOfFrame(frame, side = null) {
@@ -30,14 +33,24 @@ export function placeBox(element, [left, top, right, bottom]) {
   return element;
 }
 
-export const outline = (box, tag) => placeBox(make("span.outline", tag && make("b", String(tag))), box);
+/** The tag sits above the box, so as not to hide a small one, unless the picture ends there. */
+export function outline(box, tag) {
+  return placeBox(
+    make("span.outline", tag && make(box[1] > ROOM_FOR_A_TAG ? "b.above" : "b", String(tag))),
+    box,
+  );
+}
 
 export const areaOf = ([left, top, right, bottom]) => (right - left) * (bottom - top);
 
 /** A square cut from the image around the box. */
 export function closeUp({ source, ratio }, [left, top, right, bottom], alt = "") {
   // Lengths are in heights of the image.
-  const side = Math.min(CLOSE_UP_MARGIN * Math.max((right - left) * ratio, bottom - top), ratio, 1);
+  const side = clamp(
+    CLOSE_UP_MARGIN * Math.max((right - left) * ratio, bottom - top),
+    CLOSEST,
+    Math.min(ratio, 1),
+  );
   const across = clamp(((left + right) * ratio - side) / 2, 0, ratio - side);
   const down = clamp((top + bottom - side) / 2, 0, 1 - side);
   const whole = [-across, -down, ratio - across, 1 - down].map((length) => length / side);

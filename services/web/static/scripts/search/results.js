@@ -2,10 +2,10 @@
 
 import { address, amended, frameAddress, go, numbersIn } from "../addresses.js";
 import { toNumber } from "../clock.js";
-import { make } from "../dom.js";
+import { clamp, make } from "../dom.js";
 import { askToLabel } from "../parts/actions.js";
 import { button, link, row, section, tabs } from "../parts/controls.js";
-import { remark } from "../parts/feedback.js";
+import { remark, withCode } from "../parts/feedback.js";
 import { isFiltered } from "../parts/filters.js";
 import { areaOf, closeUp, imageOfFrame, outline, picture } from "../parts/pictures.js";
 import { timeStrip } from "../parts/time-strip.js";
@@ -32,6 +32,8 @@ export function results({ hits, note }, { query, status }) {
   const cards = (list, selector) =>
     make(
       selector,
+      // Most logs come from one camera, so the first hit's shape fits them all.
+      { style: { "--shape": clamp(list[0].width / list[0].height, 1, 1.5) } },
       list.map((hit) => hitCard(hit, query)),
     );
   const showMore = () => {
@@ -41,7 +43,7 @@ export function results({ hits, note }, { query, status }) {
   };
   return [
     make("header.heading", verdict(sure, alike, query, hasMore, note), sure.length > 1 && tools(sure, query)),
-    remark(note !== UNSURE && note),
+    remark(note && note !== UNSURE && withCode(note)),
     timeStrip(status, marks, summary),
     sure.length > 0 && cards(sure, "ol.hits.confident"),
     alike.length > 0 &&
@@ -65,12 +67,14 @@ function verdict(sure, alike, query, hasMore, note) {
     );
   }
   const isCut = hasMore && !alike.length;
-  const often = query.frame ? count(sure.length, "other time") : times(sure.length);
+  const often = query.frame ? otherTimes(sure.length) : times(sure.length);
   const dated = sure.map((hit) => hit.visit?.end ?? hit.taken_at).filter(Boolean);
   const last = dated.sort((one, other) => toNumber(other) - toNumber(one))[0];
   const which = isCut && query.order !== "newest" ? "Latest of these" : "Last seen";
   return say(`Seen ${isCut ? "at least " : ""}${often}`, last && `${which} ${moment(last)} (${ago(last)})`);
 }
+
+const otherTimes = (total) => (total === 1 ? "one other time" : count(total, "other time"));
 
 function tools(sure, query) {
   const orders = [
@@ -108,13 +112,13 @@ function hitCard(hit, query) {
     title: "Why it matched",
   });
   const votes = [
-    vote(hit, query, "more", "fewer", "More like this", "plus"),
-    vote(hit, query, "fewer", "more", "Fewer like this", "minus"),
+    vote(hit, query, "more", "fewer", "More like this"),
+    vote(hit, query, "fewer", "more", "Fewer like this"),
   ];
   return make("li.hit", open, hit.snippet && make("q.snippet", hit.snippet), make("footer", why, votes));
 }
 
-function vote({ id }, query, name, opposite, words, symbol) {
+function vote({ id }, query, name, opposite, words) {
   const without = (list) => numbersIn(query[list]).filter((other) => other !== id);
   const isCast = numbersIn(query[name]).includes(id);
   const cast = () => {
@@ -127,5 +131,5 @@ function vote({ id }, query, name, opposite, words, symbol) {
     }
     go(amended(changes));
   };
-  return button(words, cast, { symbol, bare: true, style: "quiet", "aria-pressed": isCast });
+  return button(words, cast, { symbol: name, bare: true, style: "quiet", "aria-pressed": isCast });
 }

@@ -23,7 +23,11 @@ export function suggestions({ status, signal }) {
     ]);
     return [
       frames.length > 0 &&
-        section("Out of the ordinary", "The most unusual moments of your latest week", momentCards(frames)),
+        section(
+          "Out of the ordinary",
+          "The most unusual moments of your latest week",
+          momentCards(frames, { withDate: true }),
+        ),
       anniversary && section("On this day", `${longDate(anniversary)}, ${ago(anniversary)}`, yearsAgo),
       section("Your latest day", longDate(latest), lastDay),
     ];

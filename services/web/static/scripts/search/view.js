@@ -17,7 +17,7 @@ import { results } from "./results.js";
 import { suggestions } from "./suggestions.js";
 
 const MODES = [
-  ["", "Whatever stands out"],
+  ["", "Anything"],
   ["object", "An object"],
   ["place", "The place"],
   ["page", "A page"],

@@ -103,7 +103,11 @@ function apart(matches) {
     one[0] <= other[2] && other[0] <= one[2] && one[1] <= other[3] && other[1] <= one[3];
   const chosen = [];
   for (const match of matches) {
-    if (chosen.length < MOST_PAIRS && !chosen.some(({ hit }) => touch(hit, match.hit))) chosen.push(match);
+    if (
+      chosen.length < MOST_PAIRS &&
+      !chosen.some(({ hit, query }) => touch(hit, match.hit) || touch(query, match.query))
+    )
+      chosen.push(match);
   }
   return chosen;
 }
@@ -111,10 +115,9 @@ function apart(matches) {
 /** Dims the picture, except where it matched: the stronger the match, the brighter. */
 function spotlight(matches, side) {
   if (!matches.length) return null;
-  // It is small, so that stretching it softens the edges.
   const canvas = make("canvas.spotlight", { width: SHADE_SIDE, height: SHADE_SIDE, "aria-hidden": true });
   const pen = canvas.getContext("2d");
-  pen.fillStyle = "rgb(8 9 20 / 66%)";
+  pen.fillStyle = "rgb(8 9 20 / 60%)";
   pen.fillRect(0, 0, SHADE_SIDE, SHADE_SIDE);
   pen.globalCompositeOperation = "destination-out";
   for (const match of matches) {

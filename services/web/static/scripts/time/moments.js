@@ -11,9 +11,9 @@ import { dayInput, timeTabs } from "./tabs.js";
 
 const MOST = 30;
 
-export function momentCards(frames, selector = "ol.cards.shelf") {
+export function momentCards(frames, { selector = "ol.cards.shelf", withDate = false } = {}) {
   const draw = ({ id, taken_at: time }) =>
-    card(frameAddress(id), thumbnailOf(id), timeOfDay(time), date(time));
+    card(frameAddress(id), thumbnailOf(id), timeOfDay(time), withDate && date(time));
   return make(selector, frames.map(draw));
 }
 
@@ -41,5 +41,9 @@ export async function momentsView({ query, status, signal }) {
     "Nothing out of the ordinary",
     `No frame of this ${unit} shows much that was new.`,
   );
-  return [timeTabs("Unusual"), heading, frames.length ? momentCards(frames, "ol.cards") : nothing];
+  return [
+    timeTabs("Unusual"),
+    heading,
+    frames.length ? momentCards(frames, { selector: "ol.cards", withDate: isWeek }) : nothing,
+  ];
 }
