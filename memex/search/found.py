@@ -21,7 +21,7 @@ def to_evidence(score: float) -> float:
 
 @dataclass(frozen=True)
 class Found:
-    row: FrameRow  # needs id, instant and gist
+    row: FrameRow  # with the columns of `shortlist.CANDIDATES`
     score: float  # from 0 to 1, and at least CONFIDENT when it is the same place, thing or person
     evidence: str
     box: Box | None = None

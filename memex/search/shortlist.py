@@ -16,7 +16,7 @@ from memex.options import Filter
 # Up to this many frames, listing those that pass a filter is cheaper than testing ids one by one.
 _NARROW = 5000
 _FOLLOWER_STRIDE = 30
-CANDIDATES = select(frames.c.id, frames.c.record, frames.c.instant, frames.c.gist, frames.c.thumbnail)
+CANDIDATES = select(frames.c.id, frames.c.record, frames.c.instant, frames.c.gist, frames.c.taken_at)
 
 
 class Shortlister:

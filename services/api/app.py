@@ -1,6 +1,7 @@
 """The HTTP application: routes, guard, errors and the web page."""
 
 import logging
+import mimetypes
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -49,6 +50,7 @@ def create_app(library: Library, settings: ServerSettings, host: str = "127.0.0.
     problems = PROBLEMS | {422: {"model": Problem, "description": "A field of the wrong type"}}
     for routes in (search, frames, overview, keeping, enrich, labels, classify, metrics):
         app.include_router(routes.router, prefix="/api", responses=problems, dependencies=described)
+    mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
     app.mount("/static", StaticFiles(directory=_PAGE), name="page")
     app.add_api_route("/", lambda: FileResponse(_PAGE / "index.html"), include_in_schema=False, name="page")
 
