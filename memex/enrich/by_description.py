@@ -9,9 +9,10 @@ from memex.enrich.vectors import unit_vectors
 from memex.index.kinds import DESCRIPTION
 from memex.options import SearchOptions
 from memex.search.found import Found
+from memex.vision.signatures import normalise
 
 # Cosines. SigLIP's own sigmoid is made for one right caption in thousands, and calls few true matches likely.
-_DESCRIBES, _SPREAD = 0.08, 0.02
+_DESCRIBES, _SPREAD = 0.085, 0.02
 
 
 def find_by_description(
@@ -22,7 +23,8 @@ def find_by_description(
     if not snapshot.shelves[DESCRIPTION.name]:
         return []
     model = Experts.of(core).siglip
-    vector = model.sentence(text)
+    # The model learned from captions, so a bare word or two does better with a caption's words around it too.
+    vector = normalise(model.sentence(text) + model.sentence(f"a photo of {text}"))
     with core.store.database.reading() as connection:
         rows = nearest(
             snapshot,

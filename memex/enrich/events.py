@@ -13,20 +13,19 @@ from memex.catalog.frames import FrameRow, passes
 from memex.catalog.schema import frames
 from memex.catalog.times import DAY, MINUTE, from_micros
 from memex.enrich.results import Event
+from memex.enrich.things import Things
 from memex.enrich.towns import town_at
 from memex.options import Filter
 from memex.storage.store import Store
-from memex.vision.encoding import Encoding
-from memex.vision.signatures import normalise, to_signs
+from memex.vision.signatures import SIGNATURE_BITS
 
-# What a boundary must save in squared distance between unit vectors: about three unrelated frames' worth.
+# What a boundary must save in squared distance between unit vectors. Unrelated frames are 2 apart.
 PENALTY = 1.6
 _LONGEST_PAUSE = 30 * MINUTE
 # A faster camera is thinned to this, so that the penalty means the same length of time for all.
 _STEP = MINUTE // 3
-_COLOUR_LEVELS = 4
 
-_COLUMNS = select(*frames.c["id", "instant", "taken_at", "record", "gist", "blank", "latitude", "longitude"])
+_COLUMNS = select(*frames.c["id", "instant", "taken_at", "record", "blank", "latitude", "longitude"])
 
 
 def events(store: Store, wanted: Filter, newest_first: bool) -> Iterator[Event]:
@@ -95,14 +94,8 @@ def change_points(vectors: Array, penalty: float) -> list[int]:
 
 
 def _look(store: Store, row: FrameRow) -> Floats:
-    """A unit vector that is half the frame's gist and half its colours."""
     [stored] = store.encodings.read([row.record])
-    counts = np.zeros(_COLOUR_LEVELS**3)
-    if stored:
-        levels = Encoding.from_bytes(stored).colours // (256 // _COLOUR_LEVELS)
-        counts += np.bincount(levels @ _COLOUR_LEVELS ** np.arange(3), minlength=len(counts))
-    gist = to_signs(np.frombuffer(row.gist, np.uint8))
-    return normalise(np.concatenate([normalise(gist), normalise(np.sqrt(counts))]))
+    return Things.of(stored).look if stored else np.zeros(SIGNATURE_BITS, np.float32)
 
 
 def _event(rows: Sequence[FrameRow], key: FrameRow) -> Event:

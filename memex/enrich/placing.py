@@ -1,58 +1,35 @@
 """Groups views into places, from the stored patches alone.
 
-A frame joins the place of a kept *view* with which it shares enough distinct things. Patches that resemble
-each other within a frame count as one thing, so that two frames of sky or ceiling share next to nothing.
+A frame joins the place of a kept *view* with which it shares enough distinct things.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import faiss
 import numpy as np
 from sqlalchemy import Connection, bindparam, func, select
 
-from memex.arrays import Array, Bits, Floats
 from memex.catalog.database import among
 from memex.catalog.enrichment import examined, groups, placed
 from memex.catalog.frames import FrameRow, passes
 from memex.catalog.schema import frames
 from memex.core import Core
 from memex.enrich.coverage import pending
+from memex.enrich.things import Things
 from memex.enrich.towns import kilometres_between
 from memex.options import Filter
 from memex.progress import Progress
 from memex.storage.store import Store
-from memex.vision.encoding import PATCH_BYTES, Encoding
-from memex.vision.signatures import hamming
+from memex.vision.encoding import PATCH_BYTES
 
 _PAGE = 128
 _CONTENDERS = 8
-# Bits of 256 in which two patches differ: the same thing up to the first, another from the second.
-_SAME, _OTHER = 48, 80
 _SAME_PLACE, _SAME_VIEW = 20, 33  # shared things; a frame has about 60
 _NEARLY_ALL = 0.8  # what is enough of a frame that has fewer
 _FARTHEST_KILOMETRES = 1
 
 _PLACED = select(placed.c.place, frames.c.record, frames.c.latitude, frames.c.longitude).join(frames)
 _PLACE_OF_RECORD = _PLACED.where(frames.c.record == bindparam("record"))
-
-
-@dataclass(frozen=True)
-class _Things:
-    patches: Bits
-    weights: Floats  # each patch's share in the thing that it shows
-
-    @classmethod
-    def of(cls, stored: bytes) -> "_Things":
-        patches = Encoding.from_bytes(stored).patches
-        return cls(patches, 1 / (hamming(patches, patches) < (_SAME + _OTHER) // 2).sum(axis=1))
-
-    def shared_with(self, other: "_Things") -> float:
-        distances = hamming(self.patches, other.patches)
-        return min(self._found(distances.min(axis=1)), other._found(distances.min(axis=0)))
-
-    def _found(self, distances: Array) -> float:
-        return float(np.clip((_OTHER - distances) / (_OTHER - _SAME), 0, 1) @ self.weights)
 
 
 class _Placer:
@@ -77,7 +54,7 @@ class _Placer:
         [stored] = self._store.encodings.read([row.record])
         if stored is None:
             return
-        things = _Things.of(stored)
+        things = Things.of(stored)
         shared, place = self._best_view(connection, row, things)
         nearly_all = _NEARLY_ALL * things.weights.sum()
         if shared < min(_SAME_PLACE, nearly_all):
@@ -89,7 +66,7 @@ class _Placer:
         if is_view:
             self._keep([row])
 
-    def _best_view(self, connection: Connection, row: FrameRow, things: _Things) -> tuple[float, int]:
+    def _best_view(self, connection: Connection, row: FrameRow, things: Things) -> tuple[float, int]:
         faiss.omp_set_num_threads(1)
         nearest = self._gists.search(np.frombuffer(row.gist, np.uint8)[None], _CONTENDERS)[1][0]
         views = connection.execute(
@@ -98,7 +75,7 @@ class _Placer:
         near = [view for view in views if _may_be_one_place(row, view)]
         stored = zip(near, self._store.encodings.read(view.record for view in near), strict=True)
         return max(
-            ((things.shared_with(_Things.of(raw)), view.place) for view, raw in stored if raw), default=(0, 0)
+            ((things.shared_with(Things.of(raw)), view.place) for view, raw in stored if raw), default=(0, 0)
         )
 
 

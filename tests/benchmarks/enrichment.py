@@ -125,7 +125,7 @@ def notes_by_question(work):
     with enriched(work, work / "photos", ocr=True) as library:
         started = time.process_time()
         for topic, path in enumerate(paths):
-            [hit] = library.search(notes.question_photo(topic), limit=1)
+            [hit] = library.search(notes.question_photo(topic), all_frames=True, limit=1)
             counts["first"] += hit.path == path
             counts["right_and_confident" if hit.path == path else "wrong_and_confident"] += hit.confident
         return {
