@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from memex.arrays import Array, Floats, Pixels
 from memex.classifiers.options import ClassifierOptions
@@ -63,7 +64,8 @@ def build_extractor(options: ClassifierOptions, models: Models) -> Extractor:
 
 def fingerprint(extractor: Extractor) -> Floats:
     """The mean descriptor of a drawn picture: it changes when the weights or the code do."""
-    vectors: Array = extractor.extract(dead_leaves(np.random.RandomState(0))).vectors
+    with threadpool_limits(1, "blas"):  # as for every picture: more threads round differently
+        vectors: Array = extractor.extract(dead_leaves(np.random.RandomState(0))).vectors
     return np.asarray(vectors.mean(axis=0), np.float32)
 
 
