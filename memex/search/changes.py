@@ -22,7 +22,7 @@ def changes_in(core: Core, subject: Subject) -> Changes:
     with core.store.database.reading() as connection:
         retriever = Retriever(core, connection, Filter())
         gallery = retriever.load(retriever.views(retriever.rank(PATCH, patches), _SHORTLIST))
-    usual = find_usual(sight, gallery, fewest=1)
+    usual = find_usual(sight, gallery)
     if usual is None:
         return Changes([], [], "This view has not been seen before, so there is nothing to compare it with.")
     surprise, changes = usual.surprise.copy(), list[Change]()

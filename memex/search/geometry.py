@@ -14,9 +14,10 @@ from memex.vision.features import Features
 from memex.vision.grid import cells_at
 from memex.vision.signatures import hamming
 
-_RATIO = 0.8
+_RATIO, _STRICT_RATIO = 0.88, 0.75
 _FEWEST = 8
-_TOLERANCE = 0.1  # cells; five pixels at the size that corners are found at
+_CELL_PIXELS, _TOLERANCE = 50, 5  # at the size that corners are found at
+_SCREENED = 400
 _CLOSE_BITS = 32
 
 
@@ -39,40 +40,42 @@ class Verified:
         return strongest_matches(boxes, pairs.argmax(axis=1), hit.grid, np.sqrt(pairs.sum(axis=1)))
 
 
+def _pair_up(table: Array, ratio: float) -> tuple[Integers, Integers]:
+    """The rows that pass the ratio test, most distinctive first as PROSAC wants, and their columns."""
+    rows, columns = np.arange(len(table)), table.argmin(axis=1)
+    nearest = table[rows, columns]
+    table[rows, columns] = 2**10
+    ratios = (nearest + 0.01) / (table.min(axis=1) + 0.01)
+    table[rows, columns] = nearest
+    rows = np.argsort(ratios, kind="stable")[: np.count_nonzero(ratios < ratio)]
+    rows = rows[np.sort(np.unique(columns[rows], return_index=True)[1])]
+    return rows, columns[rows]
+
+
+def distinctive_matches(corners: Features, hit: Encoding) -> int:
+    """A cheap sign of whether `verify` is worth its time."""
+    if min(len(corners.vectors), len(hit.corners)) < _FEWEST:
+        return 0
+    return len(_pair_up(hamming(hit.corners[:_SCREENED], corners.vectors), _STRICT_RATIO)[0])
+
+
 def verify(corners: Features, grid: tuple[int, int], hit: Encoding) -> Verified | None:
     if min(len(corners.vectors), len(hit.corners)) < _FEWEST:
         return None
     table = hamming(hit.corners, corners.vectors)
-    theirs, ours = np.arange(len(table)), table.argmin(axis=1)
-    nearest = table[theirs, ours]
-    table[theirs, ours] = 2**10
-    runner_up = table.min(axis=1)
-    table[theirs, ours] = nearest
-    # Most distinctive first, as PROSAC wants, and each of the query's corners once.
-    ratios = nearest / np.maximum(runner_up, 1)
-    theirs = np.argsort(ratios, kind="stable")[: np.count_nonzero((ratios < _RATIO) & (runner_up > 0))]
-    theirs = theirs[np.sort(np.unique(ours[theirs], return_index=True)[1])]
+    theirs, ours = _pair_up(table, _RATIO)
     if len(theirs) < _FEWEST:
         return None
-    here = corners.positions * np.array(grid[::-1], np.float32)
-    there = hit.corner_positions * np.array(hit.grid[::-1], np.float32)
+    here = corners.positions * np.array(grid[::-1], np.float32) * _CELL_PIXELS
+    there = hit.corner_positions * np.array(hit.grid[::-1], np.float32) * _CELL_PIXELS
     warp, agree = cv2.findHomography(
-        50 * here[ours[theirs]],
-        50 * there[theirs],
-        cv2.USAC_PROSAC,
-        50 * _TOLERANCE,
-        maxIters=400,
-        confidence=0.99,
+        here[ours], there[theirs], cv2.USAC_PROSAC, _TOLERANCE, maxIters=600, confidence=0.99
     )
-    if (
-        warp is None
-        or agree.sum() < _FEWEST
-        or not _is_plausible(warp, 50 * here[ours[theirs]][agree.ravel() > 0])
-    ):
+    if warp is None or agree.sum() < _FEWEST or not _is_plausible(warp, here[ours][agree.ravel() > 0]):
         return None
     # With the warp known, a match need not be distinctive, only close and in its place. Print needs this.
     theirs, ours = np.divmod(np.flatnonzero(table < _CLOSE_BITS), table.shape[1])
-    landed = cv2.perspectiveTransform(50 * here[None], warp)[0] / 50
+    landed = cv2.perspectiveTransform(here[None], warp)[0]
     in_place = np.abs(landed[ours] - there[theirs]).max(axis=1) < _TOLERANCE
     theirs, ours = theirs[in_place], ours[in_place]
     # ORB finds one corner at several scales: count each spot once.

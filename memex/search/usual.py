@@ -19,6 +19,7 @@ CHANGED = 0.31
 _WITNESSES = 10
 _FEWEST_OCCASIONS = 3
 _COLOUR = 0.5
+_ROUTINE = ((5, 0.56), (24, SAME_VIEW))
 _NEIGHBOURS = np.array([(across, down) for across in (-1, 0, 1) for down in (-1, 0, 1)])
 
 
@@ -28,11 +29,17 @@ class Usual:
     surprise: Floats  # for each of the query's patches
 
 
-def find_usual(sight: Sight, gallery: Gallery, fewest: int) -> Usual | None:
-    """None unless the view has `fewest` witnesses."""
+def is_routine(sight: Sight, gallery: Gallery) -> bool:
+    """Whether the view has near-duplicates, a few very alike or many alike, as a spot on a route has not."""
+    alike = sight.matches(gallery).mean(axis=1)[gallery.records != sight.record]
+    return any(np.count_nonzero(alike >= least) >= count for count, least in _ROUTINE)
+
+
+def find_usual(sight: Sight, gallery: Gallery) -> Usual | None:
+    """None if the view has no witness."""
     matched = sight.matches(gallery)
     same_view = np.flatnonzero((matched.mean(axis=1) >= SAME_VIEW) & (gallery.records != sight.record))
-    if len(same_view) < fewest:
+    if not len(same_view):
         return None
     # By the median patch, so that sharing the query's small difference gains a frame no place.
     likeness = np.partition(matched[same_view], matched.shape[1] // 2, axis=1)[:, matched.shape[1] // 2]

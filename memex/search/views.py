@@ -5,22 +5,25 @@ from functools import cache
 
 import numpy as np
 
-from memex.arrays import Array, Floats
+from memex.arrays import Array, Bits, Floats
 from memex.results import Match
 from memex.search.gallery import Gallery
 from memex.search.regions import cell_box, strongest_matches
 from memex.search.sight import Pose, Sight
 from memex.vision.encoding import Encoding
-from memex.vision.grid import cell_centres
+from memex.vision.grid import cell_centres, cell_places
 from memex.vision.matching import best_matches, distance_tables, similarity
+from memex.vision.signatures import hamming
 
 # The best few candidates get the costlier steps, and their median says what a mere look-alike scores.
-FINALISTS = 40
+_FINALISTS = 40
 _COLOUR = 0.3
 _EXPANSION = 0.3
-_ROUTINE = 0.24
-# Likeness is confident above _CERTAIN, or at _STANDS_OUT times a look-alike's and above _PLAUSIBLE.
-_UNRELATED, _PLAUSIBLE, _CERTAIN, _STANDS_OUT = 0.10, 0.22, 0.33, 1.5
+_TURNED = 0.75
+_REPEAT, _BURSTINESS = 0.5, 0.4
+_UNRELATED, _ORDINARY = 0.10, 0.17
+# The bar rises with the look-alikes, and so with the library, and falls for a match with the same layout.
+_BAR, _LOOKALIKE, _LAYOUT, _HIGHEST_BAR, _ROUTINE_BAR = 0.15, 0.6, 0.1, 0.30, 0.24
 
 
 @dataclass(frozen=True)
@@ -42,11 +45,15 @@ def _attention(grid: tuple[int, int]) -> Floats:
     return np.asarray((middle / middle.sum() + 1 / len(middle)) / 2, np.float32)
 
 
-def _sum_patches(matched: Floats, weights: Floats, finalists: Array) -> Floats:
-    """A patch counts by its match, and again by how far that beats the look-alikes': a local idf."""
-    matched = np.maximum(matched, 0)
-    typical = np.sort(matched[finalists], axis=0)[len(finalists) // 2]
-    return np.asarray((matched**2 + np.maximum(matched - typical, 0) ** 2) @ weights)
+def _weights(patches: Bits, grid: tuple[int, int]) -> Floats:
+    """A patch that repeats within the picture, as sky does, shares its vote (Jégou et al., 2009)."""
+    repeats = (similarity(hamming(patches, patches)) > _REPEAT).sum(axis=1)
+    weights = _attention(grid) / repeats**_BURSTINESS
+    return np.asarray(weights / weights.sum(), np.float32)
+
+
+def _sum_patches(matched: Floats, weights: Floats) -> Floats:
+    return np.asarray(np.maximum(matched, 0) ** 2 @ weights)
 
 
 def likeness(
@@ -54,45 +61,52 @@ def likeness(
 ) -> Likeness:
     """`ignore` marks patches that should not count. In a `routine` view no frame can stand out."""
     matched = sight.matches(gallery)
-    weights = _attention(sight.encoding.grid)
+    weights = _weights(sight.encoding.patches, sight.encoding.grid)
     if ignore is not None and not ignore.all():
         weights = weights * ~ignore / (weights @ ~ignore)
     others = gallery.records != sight.record
-    finalists = _best(matched**2 @ weights, others)
-    values = _sum_patches(matched, weights, finalists)
+    values = _sum_patches(matched, weights)
+    finalists = _best(values, others)
     lookalike = float(np.median(values[finalists]))
     if turned:
         sideways = [
-            _sum_patches(best_matches(gallery.patches, pose.patches), _attention(pose.grid), finalists)
+            _sum_patches(best_matches(gallery.patches, pose.patches), _attention(pose.grid))
             for pose in turned
         ]
         levelled = [each - np.median(each[finalists]) + lookalike for each in sideways]
-        values = (values + np.max([values, *levelled], axis=0)) / 2
+        values = (1 - _TURNED) * values + _TURNED * np.max([values, *levelled], axis=0)
     finalists = _best(values, others)
-    values = values - _off_colour(sight, gallery, finalists, weights)
+    near = gallery[finalists]
+    cells = distance_tables(near.patches, sight.encoding.patches).argmin(axis=1)
+    off_colour = _off_colour(sight, near, cells, weights)
+    values = values - np.median(off_colour) * others
+    values[finalists] += np.median(off_colour) - off_colour
     if routine:
-        return Likeness(values, _ROUTINE)
-    stands_out = _STANDS_OUT * lookalike if len(finalists) >= FINALISTS // 2 else _CERTAIN
-    return Likeness(values, float(np.clip(stands_out, _PLAUSIBLE, _CERTAIN)))
+        return Likeness(values, _ROUTINE_BAR)
+    if len(finalists) < _FINALISTS:
+        lookalike = min(lookalike, _ORDINARY)  # too few frames to say
+    layout = _same_layout(cells[0], sight.encoding.grid, near.encodings[0].grid)
+    return Likeness(values, min(_BAR + _LOOKALIKE * lookalike - _LAYOUT * layout, _HIGHEST_BAR))
+
+
+def _same_layout(cells: Array, ours: tuple[int, int], theirs: tuple[int, int]) -> float:
+    """The share of neighbouring patches whose matches are neighbours too."""
+    shifts = (cell_places(*theirs)[cells] - cell_places(*ours)).reshape(*ours, 2)
+    return float(np.mean([(np.abs(np.diff(shifts, axis=axis)).max(axis=2) <= 1).mean() for axis in (0, 1)]))
 
 
 def _best(values: Floats, others: Array) -> Array:
     order = np.argsort(-values, kind="stable")
-    return (order[others[order]] if others.any() else order)[:FINALISTS]
+    return (order[others[order]] if others.any() else order)[:_FINALISTS]
 
 
-def _off_colour(sight: Sight, gallery: Gallery, finalists: Array, weights: Floats) -> Floats:
+def _off_colour(sight: Sight, near: Gallery, cells: Array, weights: Floats) -> Floats:
     """Colour counts as far as the best matches agree with the query in it: not at night, or in grey."""
-    near = gallery[finalists]
-    cells = distance_tables(near.patches, sight.encoding.patches).argmin(axis=1)
     theirs = np.take_along_axis(near.chroma, cells[:, :, None], axis=1)
     theirs, ours = theirs - theirs.mean(axis=1, keepdims=True), sight.chroma - sight.chroma.mean(axis=0)
     agreement = 2 * (theirs[:3] * ours).sum() / ((theirs[:3] ** 2 + ours**2).sum() + 1e-6)
     off = np.minimum(np.abs(theirs - ours).sum(axis=2), 0.6) @ weights
-    penalty = np.full(len(gallery), np.median(off), np.float32)
-    penalty[finalists] = off
-    penalty[gallery.records == sight.record] = 0
-    return np.asarray(_COLOUR * np.clip(2 * agreement - 0.6, 0, 1) * (penalty - off.min()), np.float32)
+    return np.asarray(_COLOUR * np.clip(2 * agreement - 0.6, 0, 1) * (off - off.min()), np.float32)
 
 
 def expanded(found: Likeness, sight: Sight, gallery: Gallery) -> Likeness:
@@ -103,7 +117,7 @@ def expanded(found: Likeness, sight: Sight, gallery: Gallery) -> Likeness:
         return found
     best = gallery.encodings[first]
     theirs = _sum_patches(
-        best_matches(gallery.patches[rest], best.patches), _attention(best.grid), np.arange(len(rest))
+        best_matches(gallery.patches[rest], best.patches), _weights(best.patches, best.grid)
     )
     values = found.values.copy()
     gain = np.maximum(np.minimum(theirs, values[first]) - values[rest], 0)

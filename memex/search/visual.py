@@ -19,20 +19,20 @@ from memex.search.query import Query
 from memex.search.regions import coverage, near_peak
 from memex.search.sight import SMALL_SIDE, Sight
 from memex.search.things import find_thing, signatures_of
-from memex.search.usual import CHANGED, Usual, find_usual
+from memex.search.usual import CHANGED, Usual, find_usual, is_routine
 from memex.search.views import likeness
 from memex.search.whole import Judgement, judge
 from memex.vision.grid import grid_shape
 
 # The sizes of the shortlists, which do not grow with the library.
-_VIEWS, _SIDEWAYS, _PRINTS, _THINGS, _MOST_COMPARED = 100, 20, 10, 300, 1000
-_WITNESSES_FOR_ROUTINE = 5
-_WORTH_A_LOOK = 0.9 * CHANGED
+_VIEWS, _SIDEWAYS, _PRINTS, _THINGS, _MOST_COMPARED = 100, 20, 24, 300, 1000
 # The gains from which a sighting is confident.
-_RARE_GAIN, _THING_GAIN = 0.12, 0.12
+_RARE_GAIN, _THING_GAIN = 0.12, 0.145
+_POSE = 0.2
 _ELSEWHERE = 0.75
 _PAGE_FROM, _PAGE_AT = 30, 80  # printed cells
 _SMALL_REGION = 0.2
+_DOUBT = (0.1, 0.35), (1, 0.35)
 
 
 def find_by_sight(core: Core, query: Query, options: SearchOptions) -> Findings:
@@ -89,10 +89,10 @@ class _Search:
         if self._sight.subject.region:
             return None
         gallery = self._retriever.load(rows)
-        return find_usual(self._sight, gallery, _WITNESSES_FOR_ROUTINE)
+        return find_usual(self._sight, gallery) if is_routine(self._sight, gallery) else None
 
     def _rare_probes(self, usual: Usual) -> list[Probe]:
-        if self._mode not in ("auto", "object") or usual.surprise.max() < _WORTH_A_LOOK or self._page == 1:
+        if self._mode not in ("auto", "object") or usual.surprise.max() < CHANGED or self._page == 1:
             return []
         encoding = self._sight.encoding
         weights = near_peak(usual.surprise**3, encoding.grid, reach=2.5)
@@ -108,8 +108,7 @@ class _Search:
         for pose in turned:
             rows = rows + retriever.fetch(PATCH, pose.patches, _SIDEWAYS, share=0.25)
         uses_corners = usual is None or self._page > 0
-        count = round(_PRINTS * (1 + self._page))
-        prints = retriever.fetch(CORNER, sight.corners.vectors, count) if uses_corners else []
+        prints = retriever.fetch(CORNER, sight.corners.vectors, _PRINTS) if uses_corners else []
         gallery = retriever.load(rows + prints)
         passing = usual.surprise > CHANGED / 2 if usual and self._mode == "place" else None
         alike = likeness(sight, gallery, turned, passing, routine=usual is not None)
@@ -127,7 +126,7 @@ class _Search:
         seen = find_thing(probes, whole.gallery, self._sight.record)
         frames = whole.gallery.positions(seen.gallery)
         gains = seen.gains / _RARE_GAIN
-        evidence = np.minimum(whole.evidence, 1 + 0.02 * whole.evidence)
+        evidence = np.minimum(whole.evidence, 1 + _POSE * (whole.evidence - 1).clip(0, 1))
         if self._mode == "object":
             evidence *= 0.02
             evidence[frames] += gains * np.where(whole.evidence[frames] >= 1, 1, _ELSEWHERE)
@@ -158,9 +157,10 @@ class _Search:
         gallery = self._retriever.load(self._fetch_things(probes) + whole.gallery.rows)
         seen = find_thing(probes, gallery, sight.record)
         evidence = seen.gains / _THING_GAIN
-        if len(self._confident(whole)) and not region:
-            # It has been seen whole, so a doubtful small sighting should not outrank a doubtful whole one.
-            evidence = np.where(evidence < 1, evidence / 2, evidence)
+        if self._mode == "auto" and not region:
+            # The more the query resembles some frame as a whole, the less a doubtful sighting is worth.
+            resembles = whole.evidence[whole.gallery.records != sight.record].max(initial=0)
+            evidence = np.where(evidence < 1, evidence * np.interp(resembles, *_DOUBT), evidence)
         for number, (row, value) in enumerate(zip(seen.gallery.rows, evidence.tolist(), strict=True)):
             if row[0] not in self._found or to_score(value) > self._found[row[0]].score:
                 self._found[row[0]] = seen.found(number, value)
