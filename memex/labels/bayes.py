@@ -1,6 +1,6 @@
 """Naive Bayes from a few frames a label, against the log at large, which is the answer "none of these".
 
-Its words are patches drawn from the frames at hand. That is within two points of k-means, needs no training,
+Its words are patches drawn from the frames at hand. That is nearly as good as k-means, needs no training,
 and leaves nothing to store or to redo when the index gets a new codebook.
 """
 
