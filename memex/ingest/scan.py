@@ -68,6 +68,7 @@ class Scanner:
         """A file that is named outright is taken whatever its name."""
         # A link must not lead round an exclusion.
         if self._exclusions.match(str(root), os.path.realpath(root)):
+            self._skipped.append(Skipped(root, "it matches an exclude pattern"))
             return
         if not os.path.isdir(root):  # noqa: PTH112
             yield from self._single(root)

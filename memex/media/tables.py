@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -20,7 +21,9 @@ def read_rows(data: bytes, is_start: Callable[[list[str]], bool]) -> Iterator[Ro
 
     The separator is the one under which that row appears, so titles above it cannot mislead.
     """
-    text = str(from_bytes(data, threshold=1.0, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
+    readings = from_bytes(data, threshold=math.inf, cp_isolation=["utf_8", "utf_16", "cp1252"])
+    # Valid UTF-8 is UTF-8, however unlikely the library finds its mix of scripts.
+    text = str(min(readings, key=lambda reading: reading.encoding != "utf_8", default=""))
     for separator in ",;\t|":
         if separator in text:
             rows = dropwhile(lambda row: not is_start(row[1]), _split(text, separator))

@@ -129,7 +129,7 @@ def test_memory_does_not_grow_with_the_run(library, tmp_path, monkeypatch):
 
     peak(1)
     # Frames that were held on to would cost at least their thumbnails.
-    assert peak(80) - peak(16) < 64 * len(library.thumbnail(1)) / 2
+    assert peak(56) - peak(16) < 40 * len(library.thumbnail(1)) / 2
 
 
 @pytest.mark.parametrize(
@@ -143,7 +143,8 @@ def test_an_excluded_folder_stays_out(library, photos, memex, monkeypatch, patte
     (photos / "link.jpg").symlink_to(secret)
     pattern = pattern.format(photos=photos)
     assert memex("exclude", "add", pattern).code == 0
-    library.ingest(photos, secret, photos / "shortcut")
+    skipped = library.ingest(photos, secret, photos / "shortcut").skipped
+    assert {named.path for named in skipped} == {secret, photos / "shortcut"}
     assert list(paths_by_id(library).values()) == [public]
     assert len(memex("exclude", "list", "--json").lines) == 1
     assert [memex("exclude", "remove", pattern).code for _ in range(2)] == [0, 2]

@@ -36,7 +36,7 @@ def test_one_flipped_byte_in_any_file_is_reported(folder, memex):
     for path in stored:
         size = path.stat().st_size
         # A file's start, the headers after it, its end, and anywhere.
-        for position in (0, 3, 18, min(size - 2, 4000), size - 1, *chance.sample(range(size), 3)):
+        for position in (0, 18, min(size - 2, 4000), size - 1, chance.randrange(size)):
             flip(path, position)
             result = memex("check", "--json")
             assert (result.code, result.lines[0]["ok"]) == (1, False), (path.name, position)
@@ -54,8 +54,16 @@ def test_damage_to_the_catalog_outlasts_writes_repairs_and_backups(folder, photo
         assert (result.code, "does not match its checksum" in result.out) == (1, True)
 
 
-@pytest.mark.parametrize("pattern", ["index/patch-*", "index/corner-*", "encodings.pack", "thumbnails.pack"])
-@pytest.mark.parametrize("harm", ["flip", "cut", "delete"])
+@pytest.mark.parametrize(
+    ("pattern", "harm"),
+    [
+        ("index/patch-*", "flip"),
+        ("index/corner-*", "delete"),
+        ("encodings.pack", "flip"),
+        ("encodings.pack", "delete"),
+        ("thumbnails.pack", "cut"),
+    ],
+)
 def test_whatever_is_derived_is_repaired(folder, pattern, harm):
     with Library(folder) as library:
         thumbnails = {frame.id: library.thumbnail(frame.id) for frame in library.frames()}

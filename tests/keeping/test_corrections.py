@@ -65,9 +65,8 @@ def test_overlapping_corrections_are_undone_last_first(trip):
     assert clocks(trip) == {1: "09:00", 2: "10:00", 3: "10:30+00:00"}
 
 
-@pytest.mark.parametrize(
-    "arguments",
-    [
+def test_a_mistake_changes_nothing(trip, memex):
+    for arguments in [
         ["correct", "--shift", "1h"],
         ["correct", 1],
         ["correct", 1, "--shift", "soon"],
@@ -75,10 +74,8 @@ def test_overlapping_corrections_are_undone_last_first(trip):
         ["correct", 1, "--timezone", "Mars"],
         ["undo"],
         ["undo", 10**30],
-    ],
-)
-def test_a_mistake_changes_nothing(trip, memex, arguments):
-    assert (memex("times", *arguments).code, trip.corrections()) == (2, [])
+    ]:
+        assert (memex("times", *arguments).code, trip.corrections()) == (2, []), arguments
 
 
 @pytest.mark.parametrize(

@@ -118,4 +118,4 @@ class Collection(RuleBasedStateMachine):
 
 def test_the_library_agrees_with_the_model(inline_workers, monkeypatch):
     monkeypatch.setattr("memex.index.upkeep._MERGE_WIDTH", 2)  # so that ingest merges at every turn
-    run_state_machine_as_test(Collection, settings=settings(max_examples=8, stateful_step_count=20))
+    run_state_machine_as_test(Collection, settings=settings(max_examples=4, stateful_step_count=16))

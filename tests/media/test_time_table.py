@@ -96,3 +96,9 @@ def test_lifelog_search_challenge():
 def test_mistakes_name_their_line(text, reason):
     with pytest.raises(InputError, match=reason):
         read_time_table(text.encode())
+
+
+@pytest.mark.parametrize("note", ["哎臣垂黄" * 3, "Zoë \N{MINUS SIGN}6", "🎂🎂 ½"])
+def test_utf8_is_never_taken_for_another_encoding(note):
+    table = f"path,time,note\na.jpg,2024-03-14 14:05,{note}\nb.jpg,1998-03-24 09:00,Scan"
+    assert read_time_table(table.encode())[0].note == note

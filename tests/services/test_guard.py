@@ -48,9 +48,8 @@ def test_the_link_gives_a_cookie_that_only_our_page_can_use(stranger):
         assert stranger.get("/api/status", headers={"Sec-Fetch-Site": site}).status_code == status
 
 
-@pytest.mark.parametrize(
-    ("headers", "status"),
-    [
+def test_a_foreign_host_or_origin_is_refused(stranger):
+    for headers, status in [
         ({"Host": "foreign.test"}, 403),
         ({"Host": "localhost.foreign.test"}, 403),
         ({"Host": "[::1"}, 403),
@@ -60,10 +59,8 @@ def test_the_link_gives_a_cookie_that_only_our_page_can_use(stranger):
         ({"Origin": "http://localhost"}, 200),
         ({"Host": "NAS.test:8765", "Origin": "https://nas.test:8765"}, 200),
         ({"Host": "[::1]:8765"}, 200),
-    ],
-)
-def test_a_foreign_host_or_origin_is_refused(stranger, headers, status):
-    assert stranger.get("/api/status", headers=BEARER | headers).status_code == status
+    ]:
+        assert stranger.get("/api/status", headers=BEARER | headers).status_code == status, headers
 
 
 @pytest.mark.parametrize("route", ["/api/frames", "/api/search", "/api/forget"])
@@ -76,12 +73,10 @@ def test_too_much_is_refused_whether_or_not_its_length_is_stated(stranger, route
 
 
 @pytest.mark.parametrize("route", ["/api/frames", "/api/search"])
-@pytest.mark.parametrize(
-    ("content", "cause"), [(b"", "empty"), (b"<html>", "not an image"), (encode(scene())[:-40], "truncated")]
-)
-def test_what_is_no_image_is_refused_with_its_cause(stranger, library, route, content, cause):
-    answer = stranger.post(route, files={"image": ("a.jpg", content)}, headers=BEARER)
-    assert (answer.status_code, cause in answer.json()["detail"], library.count()) == (415, True, 0)
+def test_what_is_no_image_is_refused_with_its_cause(stranger, library, route):
+    for content, cause in [(b"", "empty"), (b"<html>", "not an image"), (encode(scene())[:-40], "truncated")]:
+        answer = stranger.post(route, files={"image": ("a.jpg", content)}, headers=BEARER)
+        assert (answer.status_code, cause in answer.json()["detail"], library.count()) == (415, True, 0)
 
 
 def test_thumbnails_carry_no_metadata_and_are_not_cached(stranger):

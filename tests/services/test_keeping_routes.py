@@ -2,8 +2,6 @@ import io
 import json
 import tarfile
 
-import pytest
-
 from tests.scenes import save, scene
 
 
@@ -28,11 +26,15 @@ def test_frames_are_counted_forgotten_and_let_in_again(client, filled):
     assert client.post("/api/unforget", data={"everything": True}).json() == {"lifted": 6}
 
 
-@pytest.mark.parametrize(
-    "body", [{}, {"ids": [], "after": ""}, {"ids": [1], "dryrun": True}, {"ids": [True]}, {"ids": [2**70]}]
-)
-def test_an_unclear_request_forgets_nothing(client, filled, body):
-    assert client.post("/api/forget", json=body).status_code in (400, 422)
+def test_an_unclear_request_forgets_nothing(client, filled):
+    for body in (
+        {},
+        {"ids": [], "after": ""},
+        {"ids": [1], "dryrun": True},
+        {"ids": [True]},
+        {"ids": [2**70]},
+    ):
+        assert client.post("/api/forget", json=body).status_code in (400, 422), body
     assert filled.count() == 12
 
 
@@ -73,3 +75,15 @@ def test_times_are_corrected_imported_and_undone(client, filled):
     assert client.delete("/api/corrections/1").status_code == 200
     assert [found["id"] for found in client.get("/api/corrections").json()["corrections"]] == [2]
     assert filled.frame(1).taken_at.hour == 9
+
+
+def test_odd_text_is_taken_or_refused_plainly(client):
+    requests = []
+    for text in ("\ud800", "\udcff", "a\0b", "[z-a]", "*" * 5000 + "x", "9" * 400, "~nobody/"):
+        requests += [("/api/excludes", {"pattern": text}), ("/api/forget", {"after": text, "dry_run": True})]
+        for field in ("folder", "shift", "timezone", "clock_zone"):
+            requests.append(("/api/corrections", {"ids": [1], "shift": "1h", field: text}))
+    for route, body in requests:
+        answer = client.post(route, content=json.dumps(body), headers={"Content-Type": "application/json"})
+        assert answer.status_code in (200, 400, 422), body
+    assert finish(client, "/api/rescan")["unchanged"] == 12
