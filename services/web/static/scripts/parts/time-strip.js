@@ -54,7 +54,7 @@ export function timeStrip({ first, last }, marks, summary) {
   );
   return make(
     "div.time-strip",
-    { role: "img", "aria-label": summary },
+    make("p.unseen", summary),
     make("div", { "aria-hidden": true }, scale, drawn),
   );
 }

@@ -1,7 +1,6 @@
 // The answer to a search: a verdict in words, where the hits fall in time, and the hits.
 
 import { address, amended, frameAddress, go, numbersIn } from "../addresses.js";
-import { toNumber } from "../clock.js";
 import { clamp, make } from "../dom.js";
 import { askToLabel } from "../parts/actions.js";
 import { button, link, row, section, tabs } from "../parts/controls.js";
@@ -11,6 +10,7 @@ import { areaOf, closeUp, imageOfFrame, outline, picture } from "../parts/pictur
 import { timeStrip } from "../parts/time-strip.js";
 import { ago, count, date, fileName, joined, lengthOf, moment, timeOfDay, times } from "../words.js";
 import { FIRST_HITS, MOST_EXAMPLES } from "./question.js";
+import { lastSeenIn, newestFirst, tiersOf } from "./tiers.js";
 
 const MOST_HITS = 1000;
 const SMALL_BOX = 0.2;
@@ -19,22 +19,23 @@ const WHOLE_BOX = 0.8;
 const UNSURE = "No confident match.";
 
 export function results({ hits, note }, { query, status }) {
-  const [sure, alike] = [true, false].map((wanted) => hits.filter(({ confident }) => confident === wanted));
+  const tiers = tiersOf(hits);
+  const { sure, sameView, alike } = tiers;
   const limit = Number(query.limit ?? FIRST_HITS);
   const hasMore = hits.length >= limit && limit < MOST_HITS;
   const marks = hits.map((hit) => ({
     time: hit.taken_at,
     title: moment(hit.taken_at),
     href: frameAddress(hit.id, hit.box),
-    faint: !hit.confident,
+    faint: !sure.includes(hit),
   }));
-  const summary = `${count(sure.length, "match", "matches")} and ${count(alike.length, "look-alike")} over time`;
+  const summary = `${count(sure.length, "match", "matches")} and ${count(hits.length - sure.length, "other hit")} over time`;
   const cards = (list, selector) =>
     make(
       selector,
       // Most logs come from one camera, so the first hit's shape fits them all.
       { style: { "--shape": clamp(list[0].width / list[0].height, 1, 1.5) } },
-      list.map((hit) => hitCard(hit, query)),
+      list.map((hit) => hitCard(hit, query, list === sure)),
     );
   const showMore = () => {
     // The longer list starts with the same hits, so the reader stays where they are.
@@ -42,17 +43,23 @@ export function results({ hits, note }, { query, status }) {
     go(location.hash);
   };
   return [
-    make("header.heading", verdict(sure, alike, query, hasMore, note), sure.length > 1 && tools(sure, query)),
+    make("header.heading", verdict(tiers, query, hasMore, note), sure.length > 1 && tools(sure, query)),
     remark(note && note !== UNSURE && withCode(note)),
     timeStrip(status, marks, summary),
     sure.length > 0 && cards(sure, "ol.hits.confident"),
+    sameView.length > 0 &&
+      section(
+        "The same view",
+        "Other times that you saw it, without that thing",
+        cards(sameView, "ol.hits.lesser"),
+      ),
     alike.length > 0 &&
-      section("Look-alikes", "Similar, but probably not the same", cards(alike, "ol.hits.alike")),
+      section("Look-alikes", "Similar, but probably not the same", cards(alike, "ol.hits.lesser.alike")),
     hasMore && button("Show more", showMore, { style: "more" }),
   ];
 }
 
-function verdict(sure, alike, query, hasMore, note) {
+function verdict({ sure, sameView, alike }, query, hasMore, note) {
   const say = (title, words) =>
     make("div.verdict", { role: "status" }, make("h2", title), make("p.muted", words));
   if (!sure.length) {
@@ -66,12 +73,15 @@ function verdict(sure, alike, query, hasMore, note) {
       `Nothing in your log is a confident match. ${rest}`,
     );
   }
-  const isCut = hasMore && !alike.length;
+  const isCut = hasMore && !alike.length && !sameView.length;
   const often = query.frame ? otherTimes(sure.length) : times(sure.length);
-  const dated = sure.map((hit) => hit.visit?.end ?? hit.taken_at).filter(Boolean);
-  const last = dated.sort((one, other) => toNumber(other) - toNumber(one))[0];
+  const last = lastSeenIn(newestFirst(sure)[0]);
+  const seen = sameView.length ? "What stands out was seen" : "Seen";
   const which = isCut && query.order !== "newest" ? "Latest of these" : "Last seen";
-  return say(`Seen ${isCut ? "at least " : ""}${often}`, last && `${which} ${moment(last)} (${ago(last)})`);
+  return say(
+    `${seen} ${isCut ? "at least " : ""}${often}`,
+    last && `${which} ${moment(last)} (${ago(last)})`,
+  );
 }
 
 const otherTimes = (total) => (total === 1 ? "one other time" : count(total, "other time"));
@@ -91,10 +101,10 @@ export function whenAndHowLong(hit) {
   return joined(timeOfDay(visit?.start ?? hit.taken_at), visit?.start && `for ${lengthOf(visit)}`);
 }
 
-function hitCard(hit, query) {
-  const image = imageOfFrame(hit, hit.confident ? 720 : null);
+function hitCard(hit, query, isLarge) {
+  const image = imageOfFrame(hit, isLarge ? 720 : null);
   const area = hit.box ? areaOf(hit.box) : 1;
-  const loupe = hit.confident && area < SMALL_BOX && closeUp(image, hit.box);
+  const loupe = isLarge && area < SMALL_BOX && closeUp(image, hit.box);
   // The close-up goes in the corner that the thing is not in.
   if (loupe) loupe.classList.add(hit.box[0] + hit.box[2] > 1 ? "on-left" : "on-right");
   const open = make(
