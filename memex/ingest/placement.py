@@ -6,6 +6,7 @@ that it leaves out is one that its anchor matches, so whatever would have found 
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import cv2
 import faiss
@@ -17,6 +18,7 @@ from memex.catalog.occasions import one_per_occasion
 from memex.catalog.schema import frames
 from memex.index.kinds import CORNER, PATCH, Entries, Kind
 from memex.storage.pack import Pack
+from memex.vision.corners import distinctive_matches
 from memex.vision.encoding import PATCH_BYTES, Encoding
 from memex.vision.grid import PATCHES
 from memex.vision.matching import SAME_VIEW, best_matches
@@ -31,6 +33,8 @@ _MOST_UNUSUAL = PATCHES // 5
 _ALWAYS_INDEXED = 4
 _PAGE_CELLS = PATCHES // 10
 _ROUTINE_CORNERS = 64
+_TESTED_CORNERS, _SHARED = 128, 0.16
+_REMEMBERED = 512
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,7 @@ class KeyFrames:
         self._records: list[int] = []
         self._instants: list[int] = []
         self._newest = 0
+        self._load = lru_cache(_REMEMBERED)(self._read)
 
     def catch_up(self, connection: Connection) -> None:
         query = select(frames.c.record, frames.c.instant, frames.c.gist).where(
@@ -113,6 +118,8 @@ class KeyFrames:
         if same_view.sum() < _OCCASIONS_FOR_ROUTINE or unusual.sum() > _MOST_UNUSUAL:
             return Placement(novelty, usual)
         anchor = int(matched.mean(axis=1).argmax())
+        if not _shares_corners(encoding, self._load(records[anchor])):
+            return Placement(novelty, usual)
         indexed = unusual | (matched[anchor] < _MATCHED)
         indexed[np.argsort(usual)[:_ALWAYS_INDEXED]] = True
         return Placement(novelty, usual, records[anchor], indexed, unusual)
@@ -125,12 +132,21 @@ class KeyFrames:
 
     def _compare(self, encoding: Encoding, keys: list[int]) -> tuple[list[int], Floats]:
         """The key frames' records, and their best match of each of the frame's patches."""
-        records = [self._records[key] for key in keys]
-        stored = {
-            record: raw for record, raw in zip(records, self._encodings.read(records), strict=True) if raw
-        }
-        patches = np.array([Encoding.from_bytes(raw).patches for raw in stored.values()], np.uint8)
-        return list(stored), best_matches(patches, encoding.patches)
+        loaded = {self._records[key]: found for key in keys if (found := self._load(self._records[key]))}
+        patches = np.array([found.patches for found in loaded.values()], np.uint8)
+        return list(loaded), best_matches(patches, encoding.patches)
+
+    def _read(self, record: int) -> Encoding | None:
+        [stored] = self._encodings.read([record])
+        return Encoding.from_bytes(stored) if stored else None
+
+
+def _shares_corners(encoding: Encoding, anchor: Encoding | None) -> bool:
+    """Two book covers can be alike in every patch. Only corners show that it is the same surface."""
+    strongest = encoding.corners[:_TESTED_CORNERS]
+    if len(encoding.corners) <= _ROUTINE_CORNERS:
+        return True  # it has none to lose
+    return anchor is not None and distinctive_matches(strongest, anchor.corners) >= _SHARED * len(strongest)
 
 
 def _median(matched: Floats) -> Floats:

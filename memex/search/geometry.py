@@ -9,16 +9,18 @@ from memex.arrays import Array, Floats, Integers
 from memex.options import Box
 from memex.results import Match
 from memex.search.regions import cell_box, strongest_matches
+from memex.vision.corners import pair_up
 from memex.vision.encoding import Encoding
 from memex.vision.features import Features
 from memex.vision.grid import cells_at
 from memex.vision.signatures import hamming
 
-_RATIO, _STRICT_RATIO = 0.88, 0.75
+_RATIO = 0.88
 _FEWEST = 8
 _CELL_PIXELS, _TOLERANCE = 50, 5  # at the size that corners are found at
-_SCREENED = 400
 _CLOSE_BITS = 32
+_REACHES = (15, 10, 4)  # pixels; the warp is fitted again before each narrower one
+_TRIES = 2500
 
 
 @dataclass(frozen=True)
@@ -40,48 +42,36 @@ class Verified:
         return strongest_matches(boxes, pairs.argmax(axis=1), hit.grid, np.sqrt(pairs.sum(axis=1)))
 
 
-def _pair_up(table: Array, ratio: float) -> tuple[Integers, Integers]:
-    """The rows that pass the ratio test, most distinctive first as PROSAC wants, and their columns."""
-    rows, columns = np.arange(len(table)), table.argmin(axis=1)
-    nearest = table[rows, columns]
-    table[rows, columns] = 2**10
-    ratios = (nearest + 0.01) / (table.min(axis=1) + 0.01)
-    table[rows, columns] = nearest
-    rows = np.argsort(ratios, kind="stable")[: np.count_nonzero(ratios < ratio)]
-    rows = rows[np.sort(np.unique(columns[rows], return_index=True)[1])]
-    return rows, columns[rows]
-
-
-def distinctive_matches(corners: Features, hit: Encoding) -> int:
-    """A cheap sign of whether `verify` is worth its time."""
-    if min(len(corners.vectors), len(hit.corners)) < _FEWEST:
-        return 0
-    return len(_pair_up(hamming(hit.corners[:_SCREENED], corners.vectors), _STRICT_RATIO)[0])
-
-
 def verify(corners: Features, grid: tuple[int, int], hit: Encoding) -> Verified | None:
     if min(len(corners.vectors), len(hit.corners)) < _FEWEST:
         return None
     table = hamming(hit.corners, corners.vectors)
-    theirs, ours = _pair_up(table, _RATIO)
-    if len(theirs) < _FEWEST:
-        return None
+    theirs, ours = pair_up(table, _RATIO)
     here = corners.positions * np.array(grid[::-1], np.float32) * _CELL_PIXELS
     there = hit.corner_positions * np.array(hit.grid[::-1], np.float32) * _CELL_PIXELS
-    warp, agree = cv2.findHomography(
-        here[ours], there[theirs], cv2.USAC_PROSAC, _TOLERANCE, maxIters=600, confidence=0.99
-    )
-    if warp is None or agree.sum() < _FEWEST or not _is_plausible(warp, here[ours][agree.ravel() > 0]):
-        return None
-    # With the warp known, a match need not be distinctive, only close and in its place. Print needs this.
-    theirs, ours = np.divmod(np.flatnonzero(table < _CLOSE_BITS), table.shape[1])
-    landed = cv2.perspectiveTransform(here[None], warp)[0]
-    in_place = np.abs(landed[ours] - there[theirs]).max(axis=1) < _TOLERANCE
-    theirs, ours = theirs[in_place], ours[in_place]
+    warp = _fit(here[ours], there[theirs], cv2.USAC_PROSAC)
+    # With a warp in hand, a match need not be distinctive, only close and in its place. Print needs this.
+    close = np.divmod(np.flatnonzero(table < _CLOSE_BITS), table.shape[1])
+    for reach in _REACHES:
+        if warp is None:
+            return None
+        landed = cv2.perspectiveTransform(here[None], warp)[0]
+        in_place = np.abs(landed[close[1]] - there[close[0]]).max(axis=1) < reach
+        theirs, ours = close[0][in_place], close[1][in_place]
+        if reach > _TOLERANCE:
+            warp = _fit(here[ours], there[theirs], cv2.USAC_FAST)
     # ORB finds one corner at several scales: count each spot once.
     spots = (there[theirs] / _TOLERANCE).astype(np.int64) @ (1, 2**16)
     once = np.unique(spots, return_index=True)[1]
     return Verified(ours[once], theirs[once]) if len(once) >= _FEWEST else None
+
+
+def _fit(here: Floats, there: Floats, method: int) -> Array | None:
+    if len(here) < _FEWEST:
+        return None
+    warp, agree = cv2.findHomography(here, there, method, _TOLERANCE, maxIters=_TRIES, confidence=0.99)
+    is_sound = warp is not None and agree.sum() >= _FEWEST and _is_plausible(warp, here[agree.ravel() > 0])
+    return warp if is_sound else None
 
 
 def _is_plausible(warp: Array, points: Floats) -> bool:

@@ -8,13 +8,15 @@ import numpy as np
 from memex.arrays import Array, Floats
 from memex.search.found import Found, to_score
 from memex.search.gallery import Gallery
-from memex.search.geometry import Verified, distinctive_matches, rare_share, verify
+from memex.search.geometry import Verified, rare_share, verify
 from memex.search.sight import Sight
 from memex.search.views import Likeness, expanded, explain_view
+from memex.vision.corners import distinctive_matches
 
 _SCREENED_VIEWS, _VERIFIED, _VERIFIED_VIEWS = 12, 5, 3
 _SURE_CORNERS, _SURE_BESIDE_A_RIVAL = 35, 100
 _PAST_THE_BAR = 0.1
+_SCREENED_CORNERS = 400
 _CORNER_BONUS = 0.015
 _RIVAL = 0.4
 
@@ -38,7 +40,10 @@ def judge(sight: Sight, gallery: Gallery, alike: Likeness, suspects: Array, page
     """Verify the corners of `suspects` and of the likest views. `page` is how much the query is one."""
     likest = np.argsort(-alike.values)
     screened = np.union1d(suspects, likest[:_SCREENED_VIEWS])
-    promise = [distinctive_matches(sight.corners, gallery.encodings[i]) for i in screened]
+    promise = [
+        distinctive_matches(gallery.encodings[i].corners[:_SCREENED_CORNERS], sight.corners.vectors)
+        for i in screened
+    ]
     chosen = screened[np.argsort(promise)[::-1][: round(_VERIFIED * (1 + page))]]
     chosen = np.union1d(chosen, likest[:_VERIFIED_VIEWS]).tolist()
     checked = {i: verify(sight.corners, sight.encoding.grid, gallery.encodings[i]) for i in chosen}
@@ -50,12 +55,13 @@ def judge(sight: Sight, gallery: Gallery, alike: Likeness, suspects: Array, page
     # Any print shares some corners with any other, so beside a strong match a weak one needs more.
     strongest = max((len(each.ours) for each in rivals.values()), default=0)
     strength = np.log2(1 + agreeing / np.clip(_RIVAL * strongest, _SURE_CORNERS, _SURE_BESIDE_A_RIVAL))
-    bonus = _CORNER_BONUS * np.minimum(strength, 1)
+    to_the_bar = np.minimum(strength, 1) ** 2
+    bonus = _CORNER_BONUS * to_the_bar
     by_view = expanded(Likeness(alike.values + bonus, alike.bar), sight, gallery).evidence
     # To patches one page looks like the next, so for a page they only break ties.
     by_view = (1 - page) * by_view + page * np.minimum(by_view / 4, 0.9)
     # A far wall has the same corners from many spots, so past the bar they count mainly for pages.
-    by_print = np.minimum(strength, 1) + np.maximum(strength - 1, 0) * share * (_PAST_THE_BAR + page)
+    by_print = to_the_bar + np.maximum(strength - 1, 0) * share * (_PAST_THE_BAR + page)
     evidence = np.maximum(by_view, by_print)
     return Judgement(
         sight, gallery, evidence, {i: v for i, v in verified.items() if by_print[i] > by_view[i]}

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from memex.arrays import Pixels
+from memex.arrays import Array, Bits, Integers, Pixels
 from memex.vision.features import Extractor, Features, Keypoints, positions_of, to_grey
+from memex.vision.signatures import hamming
 
 # ORB orders its tests from the most to the least telling, so the first half does most of the work.
 CORNER_BYTES = 16
 _BORDER = 19
+_DISTINCTIVE = 0.75
 
 
 def _orb(count: int = 0) -> cv2.ORB:
@@ -45,3 +47,20 @@ class OrbBits:
 
 def find_corners(pixels: Pixels, count: int) -> Features:
     return Extractor(OrbCorners(count), OrbBits()).extract(pixels)
+
+
+def pair_up(table: Array, ratio: float) -> tuple[Integers, Integers]:
+    """The rows of a distance table that pass Lowe's ratio test, best first, each with a column of its own."""
+    rows, columns = np.arange(len(table)), table.argmin(axis=1)
+    nearest = table[rows, columns]
+    table[rows, columns] = 2**10
+    ratios = (nearest + 0.01) / (table.min(axis=1) + 0.01)
+    table[rows, columns] = nearest
+    rows = np.argsort(ratios, kind="stable")[: np.count_nonzero(ratios < ratio)]
+    rows = rows[np.sort(np.unique(columns[rows], return_index=True)[1])]
+    return rows, columns[rows]
+
+
+def distinctive_matches(some: Bits, others: Bits) -> int:
+    """How many corners have one clear match: a cheap sign that two pictures show the same surface."""
+    return len(pair_up(hamming(some, others), _DISTINCTIVE)[0]) if len(some) and len(others) else 0
