@@ -9,7 +9,6 @@ from memex.enrich.vectors import unit_vectors
 from memex.index.kinds import DESCRIPTION
 from memex.options import SearchOptions
 from memex.search.found import Found
-from memex.vision.signatures import normalise
 
 # Cosines. SigLIP's own sigmoid is made for one right caption in thousands, and calls few true matches likely.
 _DESCRIBES, _SPREAD = 0.085, 0.02
@@ -23,8 +22,7 @@ def find_by_description(
     if not snapshot.shelves[DESCRIPTION.name]:
         return []
     model = Experts.of(core).siglip
-    # The model learned from captions, so a bare word or two does better with a caption's words around it too.
-    vector = normalise(model.sentence(text) + model.sentence(f"a photo of {text}"))
+    vector = model.description(text)
     with core.store.database.reading() as connection:
         rows = nearest(
             snapshot,

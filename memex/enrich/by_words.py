@@ -85,9 +85,7 @@ class WordSearch:
         if not best:
             return []
         lines = snippets(self._connection, " OR ".join(dict.fromkeys(words)), best)
-        rows = self._connection.execute(
-            CANDIDATES.add_columns(frames.c.taken_at).where(among(frames.c.id, lines))
-        )
+        rows = self._connection.execute(CANDIDATES.where(among(frames.c.id, lines)))
         return [
             Found(row, scores[row.id], "words", box=lines[row.id][1], snippet=lines[row.id][0])
             for row in rows

@@ -2,7 +2,7 @@
 
 from typing import Any, Unpack
 
-from sqlalchemy import Connection, select, true
+from sqlalchemy import Connection, bindparam, select, true
 
 from memex.catalog.enrichment import groups
 from memex.catalog.frames import FrameRow
@@ -17,6 +17,7 @@ from memex.progress import silent
 
 _QUICK_LIBRARY = 3000  # frames, whose places are found in a few seconds
 _LEAST_FRAMES = 5
+_POSITION = select(frames.c.latitude, frames.c.longitude).where(frames.c.id == bindparam("frame"))
 
 
 class Places(Groups[Place]):
@@ -37,9 +38,7 @@ class Places(Groups[Place]):
         return self._get(which, Filter.parse(**filters), limit)
 
     def _show(self, connection: Connection, row: FrameRow, **shared: Any) -> Place:
-        position = connection.execute(
-            select(frames.c.latitude, frames.c.longitude).filter_by(id=row.cover)
-        ).first()
+        position = connection.execute(_POSITION, {"frame": row.cover}).first()
         return Place(
             frames=row.members, cover=row.cover, town=town_at(*position) if position else None, **shared
         )

@@ -35,14 +35,18 @@ class Siglip:
         self._sentencepiece = require("sentencepiece", "text")
         self._weights = models.fetch(REPOSITORY, "model.safetensors")
         self._tokenizer_file = models.fetch(REPOSITORY, "spiece.model")
-        self.sentence = lru_cache(maxsize=256)(self._sentence)
+        self.description = lru_cache(maxsize=256)(self._description)
 
     def picture(self, pixels: Pixels) -> Floats:
         scaled = np.asarray(Image.fromarray(pixels).resize((SIDE, SIDE), Image.Resampling.BICUBIC))
         patches = scaled.reshape(_GRID, _PATCH_SIDE, _GRID, -1).swapaxes(1, 2).reshape(1, _GRID**2, -1)
         return normalise(self._picture_tower.run(patches=patches / np.float32(127.5) - 1)[0].ravel())
 
-    def _sentence(self, text: str) -> Floats:
+    def _description(self, text: str) -> Floats:
+        """The model learned from captions, so a bare word or two gains from being read as one as well."""
+        return normalise(self.sentence(text) + self.sentence(f"a photo of {text}"))
+
+    def sentence(self, text: str) -> Floats:
         plain = text.encode(errors="ignore").decode().lower().translate(_NO_PUNCTUATION)  # as in training
         tokens = self._tokenizer.encode(plain)[: _TOKENS - 1]
         embedded = self._word_table[tokens + [_END] * (_TOKENS - len(tokens))].astype(np.float32)

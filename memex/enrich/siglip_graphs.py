@@ -2,7 +2,7 @@
 
 import io
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -19,7 +19,7 @@ class _Tower:
     def __init__(self, path: Path, name: str, quantise: bool = True) -> None:
         self._name = name
         try:
-            self._file: Any = safe_open(path, "np")
+            self._file = cast(Any, safe_open(path, "np"))
             shape = self._file.get_slice("vision_model.embeddings.position_embedding.weight").get_shape()
         except SafetensorError as error:
             raise ModelError(f"{path} is damaged, or is not SigLIP ({error}).") from error

@@ -68,7 +68,8 @@ def build(library, size, work):
             instants = [to_micros(START) + MINUTE * number for number in ids]
             insert(
                 frames,
-                "id, record, taken_at, instant, gist, recording, position, width, height, thumbnail, blank, novelty",
+                "id, record, taken_at, instant, gist, recording, position, "
+                "width, height, thumbnail, blank, novelty",
                 (
                     (n, n, at, at, random.bytes(32), 1, 0, 640, 480, 0, 0, 0)
                     for n, at in zip(ids, instants, strict=True)
@@ -117,7 +118,8 @@ def cost(library):
     person, place = library.people.list()[0].id, library.places.list()[0].id
     calls = {
         "description": lambda n: library.search(text=SENTENCES[n]),
-        "description, one week": lambda n: library.search(text=f"{SENTENCES[n]} today", before="2024-03-11"),
+        "description, one week": lambda n: library.search(text=SENTENCES[n], before="2024-03-11"),
+        "description, mornings": lambda n: library.search(text=SENTENCES[n], hours="6-12"),
         "typed question": lambda n: library.search(text=notes.TOPICS[n][1]),
         "face": lambda n: library.search(queries[n], mode="person"),
         "list people": lambda n: library.people.list(limit=50),
@@ -127,7 +129,7 @@ def cost(library):
     }
     result = {}
     for name, call in calls.items():
-        Experts.of(library.core).siglip.sentence.cache_clear()
+        Experts.of(library.core).siglip.description.cache_clear()
         clocks = [time.process_time()]
         for number in range(len(SENTENCES)):
             call(number)
@@ -139,7 +141,7 @@ def cost(library):
 def agreement(library):
     """How the first ten hits of a description compare with those of a scan of every vector."""
     model = Experts.of(library.core).siglip
-    sentences = np.stack([model.sentence(sentence) for sentence in SENTENCES])
+    sentences = np.stack([model.description(sentence) for sentence in SENTENCES])
     with library.core.store.database.reading() as connection:
         stored = connection.scalars(select(descriptions.c.vector).order_by(descriptions.c.frame))
         cosines = np.concatenate([unit_vectors(page) @ sentences.T for page in stored.partitions(PAGE)]).T

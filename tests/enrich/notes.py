@@ -1,4 +1,4 @@
-"""Pages of study notes, and photographed questions about them in another font. The texts are model-written."""
+"""Pages of study notes, and photographed questions about them in another font. All are model-written."""
 
 import textwrap
 

@@ -71,6 +71,7 @@ def test_visits_say_when_last_and_for_how_long(met, meetings):
 
 def test_a_large_group_filters_as_a_small_one_does(met, meetings, monkeypatch):
     monkeypatch.setattr("memex.catalog.enrichment._SMALL_GROUP", 1)
+    monkeypatch.setattr("memex.enrich.neighbours._FEW", 1)
     assert [frame.path for frame in met.frames(person="Colleague")] == meetings.paths[3:]
     hits = met.search(with_badge(scene(9), 0), mode="person", all_frames=True, person="Colleague")
     assert sure_paths(hits) == {meetings.paths[3]}

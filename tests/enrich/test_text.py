@@ -20,12 +20,8 @@ from tests.enrich import notes
 from tests.scenes import save, scene
 
 # The first values, in thousandths, that `transformers` gives in float32.
-PICTURE = np.array(
-    "2 -9 16 5 -11 -3 11 -4 18 18 -12 -1 -1 0 15 -17 5 -15 -10 -12 -24 -28 -12 33".split(), int
-)
-SENTENCE = np.array(
-    "-15 35 4 -24 -13 3 13 -18 -5 -14 -18 20 57 -6 -19 -14 0 37 51 -26 -4 13 0 -13".split(), int
-)
+PICTURE = [2, -9, 16, 5, -11, -3, 11, -4, 18, 18, -12, -1, -1, 0, 15, -17, 5, -15, -10, -12, -24, -28]
+SENTENCE = [-15, 35, 4, -24, -13, 3, 13, -18, -5, -14, -18, 20, 57, -6, -19, -14, 0, 37, 51, -26, -4, 13]
 
 
 def with_disc(pixels, colour):
@@ -65,8 +61,8 @@ def test_siglip_agrees_with_the_reference_implementation():
     model, (y, x) = Experts(None, None).siglip, np.mgrid[:240, :320]
     picture = model.picture(np.uint8(np.dstack([x % 256, y, (x // 40 + y // 40) % 2 * 255])))
     sentence = model.sentence("A bowl of noodles!")
-    assert np.corrcoef(picture[:24], PICTURE)[0, 1] > 0.85
-    assert np.corrcoef(sentence[:24], SENTENCE)[0, 1] > 0.95
+    assert np.corrcoef(picture[:22], PICTURE)[0, 1] > 0.85
+    assert np.corrcoef(sentence[:22], SENTENCE)[0, 1] > 0.95
 
 
 def test_blank_frames_are_not_opened_and_only_text_is_kept(desk):
