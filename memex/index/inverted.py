@@ -101,7 +101,7 @@ class InvertedIndex:
             grouped[row.kind, row.vocabulary].append(opened[row.name])
         shelves: dict[str, list[_Shelf]] = {name: [] for name in KINDS}
         for (kind, number), members in grouped.items():
-            lengths = np.sum([segment.lengths for segment in members], axis=0, dtype=np.int64)
+            lengths = np.array([segment.lengths for segment in members]).sum(axis=0, dtype=np.int64)
             vocabulary = self.vocabulary(connection, KINDS[kind], number)
             shelves[kind].append(_Shelf(vocabulary, members, lengths, int(lengths.sum())))
         self._open = opened

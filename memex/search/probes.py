@@ -64,7 +64,7 @@ def closer_looks(encoder: Encoder, pixels: Pixels, weights: Array) -> list[Probe
         corner = np.round(centre * size - side / 2)
         shift = np.array([[1, 0, -corner[0]], [0, 1, -corner[1]]])
         window = cv2.warpAffine(resize(pixels, *size), shift, (side, side), borderMode=cv2.BORDER_REFLECT)
-        spread = cv2.warpAffine(cv2.resize(weights.reshape(grid), size), shift, (side, side))
+        spread = cv2.warpAffine(cv2.resize(weights.reshape(grid), size.tolist()), shift, (side, side))
         cells, shares = _heaviest(cv2.resize(spread, (_WINDOW,) * 2, interpolation=cv2.INTER_AREA).ravel())
         shown = Box(*(corner / size), *((corner + side) / size))
         boxes = [Box(*np.clip(cell_box(cell, (_WINDOW,) * 2, shown), 0, 1).tolist()) for cell in cells]

@@ -79,9 +79,8 @@ def _surprise(sight: Sight, witnesses: Gallery) -> Floats:
         spots = (places @ motion[:, :2].T + motion[:, 2]).astype(np.float32)
         around = np.clip(spots.astype(int)[:, None] + _NEIGHBOURS, 0, size - 1) @ (1, size[0])
         colours = witnesses.chroma[number].reshape(*witness.grid, 2)
-        tint = cv2.remap(colours, spots[None] - 0.5, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)[
-            0
-        ]  # type: ignore[call-overload]
+        across, down = np.ascontiguousarray(spots.T[:, None] - np.float32(0.5))
+        tint = cv2.remap(colours, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)[0]
         tint = tint - sight.chroma
         off_colour = np.minimum(np.abs(tint - np.median(tint, axis=0)).sum(axis=1), 0.6)
         agrees = similarity(table[around, cells[:, None]].min(axis=1)) - _COLOUR * off_colour

@@ -23,7 +23,8 @@ _TURNED = 0.75
 _REPEAT, _BURSTINESS = 0.5, 0.4
 _UNRELATED, _ORDINARY = 0.10, 0.17
 # The bar rises with the look-alikes, and so with the library, and falls for a match with the same layout.
-_BAR, _LOOKALIKE, _LAYOUT, _HIGHEST_BAR, _ROUTINE_BAR = 0.15, 0.6, 0.1, 0.30, 0.24
+_BAR, _LOOKALIKE, _LAYOUT = 0.15, 0.6, 0.1
+_BAR_RANGE, _ROUTINE_BAR = (0.19, 0.30), 0.24
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def likeness(
     if len(finalists) < _FINALISTS:
         lookalike = min(lookalike, _ORDINARY)  # too few frames to say
     layout = _same_layout(cells[0], sight.encoding.grid, near.encodings[0].grid)
-    return Likeness(values, min(_BAR + _LOOKALIKE * lookalike - _LAYOUT * layout, _HIGHEST_BAR))
+    return Likeness(values, float(np.clip(_BAR + _LOOKALIKE * lookalike - _LAYOUT * layout, *_BAR_RANGE)))
 
 
 def _same_layout(cells: Array, ours: tuple[int, int], theirs: tuple[int, int]) -> float:

@@ -134,7 +134,7 @@ class _Search:
             view = evidence[frames]
             evidence[frames] = np.where(view >= 1, view + gains, np.maximum(view, _ELSEWHERE * gains))
         self._keep(whole, evidence.tolist())
-        for number in np.flatnonzero(gains >= (0.5 if self._mode == "object" else 1)):
+        for number in np.flatnonzero(gains >= (0.5 if self._mode == "object" else 1)).tolist():
             self._found[seen.gallery.rows[number][0]] = seen.found(number, evidence[frames[number]])
 
     def _may_be_a_thing(self, whole: Judgement, usual: Usual | None) -> bool:

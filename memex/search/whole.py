@@ -13,7 +13,8 @@ from memex.search.sight import Sight
 from memex.search.views import Likeness, expanded, explain_view
 from memex.vision.corners import distinctive_matches
 
-_SCREENED_VIEWS, _VERIFIED, _VERIFIED_VIEWS = 12, 5, 3
+_SCREENED_VIEWS, _VERIFIED_VIEWS = 12, 3
+_VERIFIED, _MOST_VERIFIED, _PROMISING = 4, 16, 10
 _SURE_CORNERS, _SURE_BESIDE_A_RIVAL = 35, 100
 _PAST_THE_BAR = 0.1
 _SCREENED_CORNERS = 400
@@ -44,7 +45,11 @@ def judge(sight: Sight, gallery: Gallery, alike: Likeness, suspects: Array, page
         distinctive_matches(gallery.encodings[i].corners[:_SCREENED_CORNERS], sight.corners.vectors)
         for i in screened
     ]
-    chosen = screened[np.argsort(promise)[::-1][: round(_VERIFIED * (1 + page))]]
+    # Where print is at stake, every close rival is verified.
+    close = sum(each >= max(_PROMISING, max(promise) / 3) for each in promise)
+    chosen = screened[
+        np.argsort(promise)[::-1][: min(max(close, round(_VERIFIED * (1 + 3 * page))), _MOST_VERIFIED)]
+    ]
     chosen = np.union1d(chosen, likest[:_VERIFIED_VIEWS]).tolist()
     checked = {i: verify(sight.corners, sight.encoding.grid, gallery.encodings[i]) for i in chosen}
     verified = {i: each for i, each in checked.items() if each}

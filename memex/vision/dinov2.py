@@ -49,7 +49,8 @@ class Dinov2:
         return [output[0] for output in outputs]
 
     def _interpolate_positions(self, rows: int, columns: int) -> Floats:
-        identity = np.eye(_TRAINED_GRID, dtype=np.float32)
+        # In doubles, so that the order in which BLAS threads add leaves no trace in the result.
+        identity = np.eye(_TRAINED_GRID)
         down, across = (
             cv2.resize(identity, (_TRAINED_GRID, count), interpolation=cv2.INTER_CUBIC)
             for count in (rows, columns)

@@ -42,7 +42,7 @@ class Extractor:
 
 def positions_of(detected: Sequence[cv2.KeyPoint], pixels: Array) -> Floats:
     centres = np.array(cv2.KeyPoint.convert(detected), np.float32).reshape(-1, 2) + np.float32(0.5)
-    return centres / np.array(pixels.shape[1::-1], np.float32)
+    return np.asarray(centres / np.array(pixels.shape[1::-1], np.float32))
 
 
 def to_grey(pixels: Pixels) -> Pixels:

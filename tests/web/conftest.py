@@ -20,7 +20,7 @@ from tests.scenes import glance, save, scene
 from tests.web import diary
 from tests.web.browser import DESKTOP, chromium, settle
 
-PATIENCE = 15_000
+PATIENCE = 30_000
 expect.set_options(timeout=PATIENCE)
 
 

@@ -19,11 +19,12 @@ FRAMES = 2 * (len(DESK_DAYS) + len(GARDEN_DAYS)) + 3
 
 
 def desk(with_ball=False):
-    pixels = scene(DESK)
+    # Pale, so that the ball is no mere disc among discs.
+    pixels = np.uint8(70 + 0.5 * scene(DESK).mean(axis=2, keepdims=True)).repeat(3, axis=2)
     if with_ball:
         centre = (round(448 * (BALL[0] + BALL[2]) / 2), round(336 * (BALL[1] + BALL[3]) / 2))
         for slice_number in range(12):
-            colour = [(235, 20, 20), (255, 255, 255), (20, 40, 220), (255, 220, 0)][slice_number % 4]
+            colour = [(235, 20, 20), (255, 255, 255), (235, 20, 20), (255, 160, 0)][slice_number % 4]
             cv2.ellipse(pixels, centre, (52, 52), 30 * slice_number, 0, 30, colour, -1, cv2.LINE_AA)
         cv2.circle(pixels, centre, 52, (0, 0, 0), 2, cv2.LINE_AA)
     return pixels

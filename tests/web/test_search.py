@@ -71,6 +71,16 @@ def test_a_phone_opens_its_own_camera(visit, stocked, photos):
         expect(verdict(page)).to_have_text("Seen twice")
 
 
+def test_what_stands_out_comes_before_the_other_visits_to_its_view(page, photos):
+    search_for(page, photos.ball)
+    expect(verdict(page)).to_have_text("What stands out was seen twice")
+    follow(page, "Newest first")
+    assert confident_days(page) == ["2 Nov 2023", "12 Sept 2022"]
+    expect(page.locator(".confident .close-up")).to_have_count(2)
+    others = page.locator(".section", has_text="The same view").locator(".hit")
+    expect(others).to_have_count(len(diary.DESK_DAYS) - len(diary.BALL_DAYS))
+
+
 def test_a_box_asks_about_one_thing_and_why_shows_where_it_matched(page, photos):
     search_for(page, photos.ball)
     drag(page, page.locator(".picker"), diary.BALL)
