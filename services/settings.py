@@ -10,6 +10,7 @@ class ServerSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="MEMEX_", env_ignore_empty=True)
 
     token: SecretStr | None = None
+    timezone: str | None = None  # for uploads that give only UTC
     allowed_hosts: str = ""  # names besides localhost, with commas between
     upload_limit_mb: int = Field(default=128, ge=1)
 

@@ -21,9 +21,9 @@ from memex.storage.pack import Pack
 from memex.vision.corners import distinctive_matches
 from memex.vision.encoding import PATCH_BYTES, Encoding
 from memex.vision.grid import PATCHES
-from memex.vision.matching import SAME_VIEW, best_matches
+from memex.vision.matching import SAME_VIEW, best_matches, repeats
 
-INDEXED_CORNERS = 200
+_INDEXED_CORNERS, _INDEXED_OF_A_PAGE = 200, 500
 _NEAREST = 256
 _WITNESSES, _WITNESSES_OF_FIRST_VISIT = 8, 4
 _FAMILIAR, _STRANGE = 0.55, 0.2
@@ -33,7 +33,8 @@ _MOST_UNUSUAL = PATCHES // 5
 _ALWAYS_INDEXED = 4
 _PAGE_CELLS = PATCHES // 10
 _ROUTINE_CORNERS = 64
-_TESTED_CORNERS, _SHARED = 128, 0.16
+_TESTED_CORNERS, _SHARED = 128, 16
+_VARIETY = 0.25
 _REMEMBERED = 512
 
 
@@ -54,16 +55,21 @@ class Placement:
         cells = encoding.corner_cells
         kept = self.unusual[cells]
         kept &= np.cumsum(kept) <= _ROUTINE_CORNERS
-        # To patches one page of text looks like the next, so a page keeps its corners.
-        if encoding.printed.sum() >= _PAGE_CELLS:
+        if _is_page(encoding):
             kept |= encoding.printed[cells]
         return encoding.with_corners(kept)
 
 
+def _is_page(encoding: Encoding) -> bool:
+    """To patches one page of text looks like the next, so a page depends on its corners."""
+    return bool(encoding.printed.sum() >= _PAGE_CELLS)
+
+
 def entries_of(record: int, encoding: Encoding, indexed: Flags | None) -> dict[Kind, Entries]:
+    corners = _INDEXED_OF_A_PAGE if _is_page(encoding) else _INDEXED_CORNERS
     return {
         PATCH: Entries.of(record, encoding.patches if indexed is None else encoding.patches[indexed]),
-        CORNER: Entries.of(record, encoding.corners[:INDEXED_CORNERS]),
+        CORNER: Entries.of(record, encoding.corners[:corners]),
     }
 
 
@@ -109,6 +115,7 @@ class KeyFrames:
         same_view = matched.mean(axis=1) >= SAME_VIEW
         if not same_view.any():
             novelty = _novelty(matched[matched.mean(axis=1).argmax()], encoding.grid) if records else 1.0
+            novelty *= _variety(encoding)
             # On a first visit, the minutes before are all that can tell furniture from things.
             _, recent = self._compare(encoding, nearest[:_WITNESSES_OF_FIRST_VISIT])
             recent = recent[recent.mean(axis=1) >= SAME_VIEW]
@@ -143,14 +150,27 @@ class KeyFrames:
 
 def _shares_corners(encoding: Encoding, anchor: Encoding | None) -> bool:
     """Two book covers can be alike in every patch. Only corners show that it is the same surface."""
-    strongest = encoding.corners[:_TESTED_CORNERS]
     if len(encoding.corners) <= _ROUTINE_CORNERS:
         return True  # it has none to lose
-    return anchor is not None and distinctive_matches(strongest, anchor.corners) >= _SHARED * len(strongest)
+    if anchor is None:
+        return False
+    ours, theirs = distinctive_matches(encoding.corners[:_TESTED_CORNERS], anchor.corners)
+    if len(ours) < _SHARED:
+        return False
+    # Titles in one font share corners too, but not in the same arrangement.
+    shape = np.array(encoding.grid[::-1], np.float32)
+    here, there = encoding.corner_positions[ours] * shape, anchor.corner_positions[theirs] * shape
+    agree = cv2.estimateAffinePartial2D(here, there, ransacReprojThreshold=0.5, maxIters=50, refineIters=0)[1]
+    return agree is not None and bool(agree.sum() >= _SHARED)
 
 
 def _median(matched: Floats) -> Floats:
     return np.asarray(np.sort(matched, axis=0)[len(matched) // 2])
+
+
+def _variety(encoding: Encoding) -> float:
+    """Of two new views, the one that is mostly sky or ceiling is the less worth a look."""
+    return float(np.mean(1 / repeats(encoding.patches)) ** _VARIETY)
 
 
 def _novelty(usual: Floats, grid: tuple[int, int]) -> float:

@@ -66,13 +66,15 @@ class _Process:
     def encode(self, path: Path, options: ReadOptions) -> EncodedFile:
         if not self._fingerprint:
             try:
-                self._fingerprint = cast(str, self._receive())
+                # No deadline: the first start downloads the model, on whatever link there is.
+                self._fingerprint = cast(str, self._receive(threading.TIMEOUT_MAX))
             except WorkerLostError as error:
                 raise MemexError(
                     "An encoding process could not start. Is the machine out of memory?"
                 ) from error
         self._send((path, options))
-        return EncodedFile(self._fingerprint, cast(list[EncodedFrame], list(iter(self._receive, None))))
+        answers = iter(lambda: self._receive(SECONDS_PER_FRAME), None)
+        return EncodedFile(self._fingerprint, cast(list[EncodedFrame], list(answers)))
 
     @property
     def usable(self) -> bool:
@@ -83,20 +85,18 @@ class _Process:
             pickle.dump(message, self._requests)
             self._requests.flush()
 
-    def _receive(self) -> object:
+    def _receive(self, patience: float) -> object:
         started = time.monotonic()
-        deadline = threading.Timer(SECONDS_PER_FRAME, self.kill)
+        deadline = threading.Timer(patience, self.kill)
         deadline.daemon = True
         deadline.start()
         try:
             message = pickle.load(self._answers)
         except (EOFError, pickle.UnpicklingError):
-            timed_out = time.monotonic() - started >= SECONDS_PER_FRAME
+            timed_out = time.monotonic() - started >= patience
             self.kill()
             if timed_out:
-                raise WorkerLostError(
-                    f"the decoder gave no answer in {SECONDS_PER_FRAME:g} seconds"
-                ) from None
+                raise WorkerLostError(f"the decoder gave no answer in {patience:g} seconds") from None
             raise _CrashError("the decoder crashed") from None
         finally:
             deadline.cancel()

@@ -12,15 +12,14 @@ from memex.search.regions import cell_box, strongest_matches
 from memex.search.sight import Pose, Sight
 from memex.vision.encoding import Encoding
 from memex.vision.grid import cell_centres, cell_places
-from memex.vision.matching import best_matches, distance_tables, similarity
-from memex.vision.signatures import hamming
+from memex.vision.matching import best_matches, distance_tables, repeats, similarity
 
 # The best few candidates get the costlier steps, and their median says what a mere look-alike scores.
 _FINALISTS = 40
 _COLOUR = 0.3
 _EXPANSION = 0.3
 _TURNED = 0.75
-_REPEAT, _BURSTINESS = 0.5, 0.4
+_BURSTINESS = 0.4
 _UNRELATED, _ORDINARY = 0.10, 0.17
 # The bar rises with the look-alikes, and so with the library, and falls for a match with the same layout.
 _BAR, _LOOKALIKE, _LAYOUT = 0.15, 0.6, 0.1
@@ -48,8 +47,7 @@ def _attention(grid: tuple[int, int]) -> Floats:
 
 def _weights(patches: Bits, grid: tuple[int, int]) -> Floats:
     """A patch that repeats within the picture, as sky does, shares its vote (Jégou et al., 2009)."""
-    repeats = (similarity(hamming(patches, patches)) > _REPEAT).sum(axis=1)
-    weights = _attention(grid) / repeats**_BURSTINESS
+    weights = _attention(grid) / repeats(patches) ** _BURSTINESS
     return np.asarray(weights / weights.sum(), np.float32)
 
 

@@ -42,7 +42,7 @@ def judge(sight: Sight, gallery: Gallery, alike: Likeness, suspects: Array, page
     likest = np.argsort(-alike.values)
     screened = np.union1d(suspects, likest[:_SCREENED_VIEWS])
     promise = [
-        distinctive_matches(gallery.encodings[i].corners[:_SCREENED_CORNERS], sight.corners.vectors)
+        len(distinctive_matches(gallery.encodings[i].corners[:_SCREENED_CORNERS], sight.corners.vectors)[0])
         for i in screened
     ]
     # Where print is at stake, every close rival is verified.

@@ -61,6 +61,8 @@ def pair_up(table: Array, ratio: float) -> tuple[Integers, Integers]:
     return rows, columns[rows]
 
 
-def distinctive_matches(some: Bits, others: Bits) -> int:
-    """How many corners have one clear match: a cheap sign that two pictures show the same surface."""
-    return len(pair_up(hamming(some, others), _DISTINCTIVE)[0]) if len(some) and len(others) else 0
+def distinctive_matches(some: Bits, others: Bits) -> tuple[Integers, Integers]:
+    """The corners that have one clear match: a cheap sign that two pictures show the same surface."""
+    if not len(some) or not len(others):
+        return np.zeros(0, np.int64), np.zeros(0, np.int64)
+    return pair_up(hamming(some, others), _DISTINCTIVE)

@@ -10,6 +10,7 @@ from memex.vision.signatures import SIGNATURE_BITS, hamming, to_bits
 SAME_VIEW = 0.50
 # A unit vector's product with its own signs is about sqrt(2 * bits / pi).
 _OWN_SIGNS = np.float32(np.sqrt(2 * SIGNATURE_BITS / np.pi))
+_REPEAT = 0.5
 _PLANES = 2
 _CACHED_DISTANCES = 2**17
 
@@ -31,6 +32,11 @@ def best_matches(frames: Bits, query: Bits) -> Floats:
     for start in range(0, len(frames), step):
         distance_tables(frames[start : start + step], query).min(axis=1, out=nearest[start : start + step])
     return similarity(nearest)
+
+
+def repeats(patches: Bits) -> Array:
+    """How many patches of its own picture each patch resembles, itself included."""
+    return np.asarray((similarity(hamming(patches, patches)) > _REPEAT).sum(axis=1))
 
 
 def fine_similarities(vectors: Floats, signatures: Bits) -> Floats:

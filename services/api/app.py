@@ -38,6 +38,7 @@ def create_app(library: Library, settings: ServerSettings, host: str = "127.0.0.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.library, app.state.jobs, app.state.metrics = library, Jobs(), metrics.Metrics()
+    app.state.timezone = settings.timezone
     app.state.token = settings.token.get_secret_value() if settings.token else read_token(library.core.store)
 
     @app.get("/api/health", tags=["server"])

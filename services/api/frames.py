@@ -4,7 +4,7 @@ import io
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import APIRouter, File, Form, Query, Response, UploadFile
+from fastapi import APIRouter, File, Form, Query, Request, Response, UploadFile
 from fastapi.responses import FileResponse
 from PIL import Image
 from pydantic import Field
@@ -36,12 +36,13 @@ class Frames:
 def add_frame(
     image: Annotated[UploadFile, File()],
     library: TheLibrary,
+    request: Request,
     taken_at: Annotated[str | None, Form()] = None,
     timezone: Annotated[str | None, Form(description="For a photo that gives only UTC")] = None,
 ) -> Response:
     """Keep a photo. It is on disk and searchable when the answer comes."""
     frame, is_new = library.upload(
-        image.file.read(), image.filename or "", taken_at=taken_at, timezone=timezone
+        image.file.read(), image.filename or "", taken_at=taken_at, timezone=timezone or request.app.state.timezone
     )
     return reply(frame, 201 if is_new else 200)
 

@@ -114,6 +114,7 @@ def test_a_rescan_asks_the_catalog_once_a_folder(library, photos):
 
 def test_memory_does_not_grow_with_the_run(library, tmp_path, monkeypatch):
     monkeypatch.setattr("memex.ingest.run._BATCH_FRAMES", 8)
+    monkeypatch.setattr("memex.ingest.placement._REMEMBERED", 4)
     monkeypatch.setattr(library.core, "tidy", lambda: None)
     content = shoot(tmp_path, 0)[0].read_bytes()
 
