@@ -45,7 +45,7 @@ class Snapshot:
         if not found:
             return np.zeros(0, np.int64), np.zeros(0, np.float32)
         matches = (np.concatenate(column) for column in zip(*found, strict=True))
-        ids, scores = tf_idf(*matches, radius=kind.radius, frames=self.owners[kind.name])
+        ids, scores = tf_idf(*matches, radius=kind.radius, frames=self.owners[kind.name], rarity=kind.rarity)
         order = np.argsort(-scores)
         return ids[order], scores[order]
 

@@ -16,10 +16,12 @@ class Kind:
     signature_bytes: int
     radius: int  # two signatures match when they differ in fewer bits than this
     budget: int  # the most entries that one query scans, however large the library is
+    rarity: float = 0  # how much more than plain idf a word gains by being rare
 
 
 PATCH = Kind("patch", PATCH_BYTES, radius=96, budget=1_000_000)
-CORNER = Kind("corner", CORNER_BYTES, radius=24, budget=2_000_000)
+# Most corners are the end of a stroke, which any print has. Under plain idf their many votes drown the rest.
+CORNER = Kind("corner", CORNER_BYTES, radius=24, budget=2_000_000, rarity=0.7)
 # These two have one signature a query, and are ranked by distance alone: their radius is out of reach.
 FACE = Kind("face", 64, radius=513, budget=20_000)
 DESCRIPTION = Kind("description", 128, radius=1025, budget=100_000)

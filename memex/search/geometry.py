@@ -20,24 +20,26 @@ _FEWEST = 8
 _CELL_PIXELS, _TOLERANCE = 50, 5  # at the size that corners are found at
 _CLOSE_BITS = 32
 _REACHES = (15, 10, 4)  # pixels; the warp is fitted again before each narrower one
+_SPREAD = 2
 _TRIES = 2500
 
 
 @dataclass(frozen=True)
 class Verified:
-    ours: Integers  # the query's corners that agree
+    warp: Array  # from the query to the frame, both in fractions
+    positions: Floats  # of all the query's corners
+    ours: Integers  # those that agree
     theirs: Integers
+    quality: Floats  # 1 for a pair that is the same in every bit and lands on the spot
 
     def box(self, hit: Encoding) -> Box:
         low, high = np.quantile(hit.corner_positions[self.theirs], [0.02, 0.98], axis=0)
         return Box(*np.clip([*(low - 0.02), *(high + 0.02)], 0, 1).tolist())
 
-    def explain(
-        self, corners: Features, grid: tuple[int, int], hit: Encoding, region: Box | None
-    ) -> list[Match]:
+    def explain(self, grid: tuple[int, int], hit: Encoding, region: Box | None) -> list[Match]:
         """For each cell of the query, how many corners agree, and where most of them lie in the hit."""
         pairs = np.zeros((grid[0] * grid[1], len(hit.patches)))
-        np.add.at(pairs, (cells_at(corners.positions[self.ours], grid), hit.corner_cells[self.theirs]), 1)
+        np.add.at(pairs, (cells_at(self.positions[self.ours], grid), hit.corner_cells[self.theirs]), 1)
         boxes = [cell_box(cell, grid, region) for cell in range(len(pairs))]
         return strongest_matches(boxes, pairs.argmax(axis=1), hit.grid, np.sqrt(pairs.sum(axis=1)))
 
@@ -47,8 +49,8 @@ def verify(corners: Features, grid: tuple[int, int], hit: Encoding) -> Verified 
         return None
     table = hamming(hit.corners, corners.vectors)
     theirs, ours = pair_up(table, _RATIO)
-    here = corners.positions * np.array(grid[::-1], np.float32) * _CELL_PIXELS
-    there = hit.corner_positions * np.array(hit.grid[::-1], np.float32) * _CELL_PIXELS
+    our_size, their_size = (np.array(each[::-1], np.float32) * _CELL_PIXELS for each in (grid, hit.grid))
+    here, there = corners.positions * our_size, hit.corner_positions * their_size
     warp = _fit(here[ours], there[theirs], cv2.USAC_PROSAC)
     # With a warp in hand, a match need not be distinctive, only close and in its place. Print needs this.
     close = np.divmod(np.flatnonzero(table < _CLOSE_BITS), table.shape[1])
@@ -63,7 +65,13 @@ def verify(corners: Features, grid: tuple[int, int], hit: Encoding) -> Verified 
     # ORB finds one corner at several scales: count each spot once.
     spots = (there[theirs] / _TOLERANCE).astype(np.int64) @ (1, 2**16)
     once = np.unique(spots, return_index=True)[1]
-    return Verified(ours[once], theirs[once]) if len(once) >= _FEWEST else None
+    if warp is None or len(once) < _FEWEST:
+        return None
+    ours, theirs = ours[once], theirs[once]
+    astray = ((landed[ours] - there[theirs]) ** 2).sum(axis=1)
+    quality = (1 - table[theirs, ours] / (_CLOSE_BITS + 4)) * np.exp(-astray / (2 * _SPREAD**2))
+    in_fractions = warp * np.append(our_size, 1) / np.append(their_size, 1)[:, None]
+    return Verified(in_fractions, corners.positions, ours, theirs, quality)
 
 
 def _fit(here: Floats, there: Floats, method: int) -> Array | None:
@@ -83,11 +91,11 @@ def _is_plausible(warp: Array, points: Floats) -> bool:
     return bool(np.linalg.det(local) > 0 and shortest > 0.1 and longest < min(10, 4 * shortest))
 
 
-def rare_share(verified: list[Verified], corners: int) -> Floats:
-    """Each frame's agreeing corners, weighed by how few of the others have them; 1 for the best.
+def rare_share(verified: list[Verified]) -> Floats:
+    """Each frame's agreeing corners, weighed by quality and by how few others have them; 1 for the best.
 
     Two copies of a form share its print, and only the right one shares what is filled in.
     """
-    sharers = np.bincount(np.concatenate([each.ours for each in verified]), minlength=corners)
-    weighed = np.array([(1 / sharers[each.ours]).sum() for each in verified], np.float32)
+    sharers = np.bincount(np.concatenate([each.ours for each in verified]))
+    weighed = np.array([(each.quality / sharers[each.ours]).sum() for each in verified], np.float32)
     return np.asarray(weighed / weighed.max())

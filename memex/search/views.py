@@ -9,20 +9,21 @@ from memex.arrays import Array, Bits, Floats
 from memex.results import Match
 from memex.search.gallery import Gallery
 from memex.search.regions import cell_box, strongest_matches
-from memex.search.sight import Pose, Sight
+from memex.search.sight import Sight
 from memex.vision.encoding import Encoding
 from memex.vision.grid import cell_centres, cell_places
-from memex.vision.matching import best_matches, distance_tables, repeats, similarity
+from memex.vision.matching import best_matches, distance_tables, repeats
 
 # The best few candidates get the costlier steps, and their median says what a mere look-alike scores.
 _FINALISTS = 40
 _COLOUR = 0.3
 _EXPANSION = 0.3
-_TURNED = 0.75
-_BURSTINESS = 0.4
+_TURNED, _TURNING_COST = 0.75, 0.015
+_MUTUAL, _IN_PLACE, _TYPICAL_SUPPORT = 0.4, 0.2, 0.25
 _UNRELATED, _ORDINARY = 0.10, 0.17
 # The bar rises with the look-alikes, and so with the library, and falls for a match with the same layout.
 _BAR, _LOOKALIKE, _LAYOUT = 0.15, 0.6, 0.1
+_PLAIN, _MANY_REPEATS = 0.1, 12
 _BAR_RANGE, _ROUTINE_BAR = (0.19, 0.30), 0.24
 
 
@@ -45,22 +46,14 @@ def _attention(grid: tuple[int, int]) -> Floats:
     return np.asarray((middle / middle.sum() + 1 / len(middle)) / 2, np.float32)
 
 
-def _weights(patches: Bits, grid: tuple[int, int]) -> Floats:
-    """A patch that repeats within the picture, as sky does, shares its vote (Jégou et al., 2009)."""
-    weights = _attention(grid) / repeats(patches) ** _BURSTINESS
-    return np.asarray(weights / weights.sum(), np.float32)
-
-
 def _sum_patches(matched: Floats, weights: Floats) -> Floats:
     return np.asarray(np.maximum(matched, 0) ** 2 @ weights)
 
 
-def likeness(
-    sight: Sight, gallery: Gallery, turned: list[Pose], ignore: Array | None, routine: bool
-) -> Likeness:
+def likeness(sight: Sight, gallery: Gallery, turned: bool, ignore: Array | None, routine: bool) -> Likeness:
     """`ignore` marks patches that should not count. In a `routine` view no frame can stand out."""
     matched = sight.matches(gallery)
-    weights = _weights(sight.encoding.patches, sight.encoding.grid)
+    weights = _attention(sight.encoding.grid)
     if ignore is not None and not ignore.all():
         weights = weights * ~ignore / (weights @ ~ignore)
     others = gallery.records != sight.record
@@ -69,29 +62,48 @@ def likeness(
     lookalike = float(np.median(values[finalists]))
     if turned:
         sideways = [
-            _sum_patches(best_matches(gallery.patches, pose.patches), _attention(pose.grid))
-            for pose in turned
+            _sum_patches(each, _attention(sight.turned[0].grid)) for each in sight.turned_matches(gallery)
         ]
-        levelled = [each - np.median(each[finalists]) + lookalike for each in sideways]
+        levelled = [each - np.median(each[finalists]) + lookalike - _TURNING_COST for each in sideways]
         values = (1 - _TURNED) * values + _TURNED * np.max([values, *levelled], axis=0)
     finalists = _best(values, others)
     near = gallery[finalists]
-    cells = distance_tables(near.patches, sight.encoding.patches).argmin(axis=1)
-    off_colour = _off_colour(sight, near, cells, weights)
-    values = values - np.median(off_colour) * others
-    values[finalists] += np.median(off_colour) - off_colour
+    cells, mutual = _pair_patches(near.patches, sight.encoding.patches)
+    in_place = _in_place(cells, sight.encoding.grid, [each.grid for each in near.encodings])
+    support = _MUTUAL * mutual + _IN_PLACE * in_place - _TYPICAL_SUPPORT
+    change = (np.maximum(matched[finalists], 0) ** 2 * support) @ weights
+    change -= _off_colour(sight, near, cells, weights)
+    changes = np.where(others, np.median(change), max(change.max(), 0))
+    changes[finalists] = change
+    values = np.asarray(values + changes, np.float32)
+    # Sky and plain walls repeat within the picture, and match those of any other (Jégou et al., 2009).
+    plain = _PLAIN * float((repeats(sight.encoding.patches) > _MANY_REPEATS) @ weights)
     if routine:
-        return Likeness(values, _ROUTINE_BAR)
+        return Likeness(values, _ROUTINE_BAR + plain)
     if len(finalists) < _FINALISTS:
         lookalike = min(lookalike, _ORDINARY)  # too few frames to say
-    layout = _same_layout(cells[0], sight.encoding.grid, near.encodings[0].grid)
-    return Likeness(values, float(np.clip(_BAR + _LOOKALIKE * lookalike - _LAYOUT * layout, *_BAR_RANGE)))
+    bar = _BAR + _LOOKALIKE * lookalike - _LAYOUT * in_place[0].mean()
+    return Likeness(values, float(np.clip(bar, *_BAR_RANGE)) + plain)
 
 
-def _same_layout(cells: Array, ours: tuple[int, int], theirs: tuple[int, int]) -> float:
-    """The share of neighbouring patches whose matches are neighbours too."""
-    shifts = (cell_places(*theirs)[cells] - cell_places(*ours)).reshape(*ours, 2)
-    return float(np.mean([(np.abs(np.diff(shifts, axis=axis)).max(axis=2) <= 1).mean() for axis in (0, 1)]))
+def _pair_patches(frames: Bits, query: Bits) -> tuple[Array, Array]:
+    """(frames, patches): the cell that matches each patch best, and whether the patch is that cell's best."""
+    tables = distance_tables(frames, query)
+    nearest, cells = tables.min(axis=1), tables.argmin(axis=1)
+    return cells, nearest == np.take_along_axis(tables.min(axis=2), cells, axis=1)
+
+
+def _in_place(cells: Array, ours: tuple[int, int], theirs: list[tuple[int, int]]) -> Array:
+    """(frames, patches): the share of a patch's neighbours whose matches lie next to its own."""
+    places = np.array([cell_places(*grid)[row] for grid, row in zip(theirs, cells, strict=True)])
+    shifts = (places - cell_places(*ours)).reshape(-1, *ours, 2)
+    shares = np.zeros(shifts.shape[:3], np.float32)
+    for moved, counted in ((shifts, shares), (shifts.swapaxes(1, 2), shares.swapaxes(1, 2))):
+        close = np.abs(np.diff(moved, axis=1)) <= 1
+        together = (close[..., 0] & close[..., 1]) / 4
+        counted[:, 1:] += together
+        counted[:, :-1] += together
+    return shares.reshape(len(cells), -1)
 
 
 def _best(values: Floats, others: Array) -> Array:
@@ -115,9 +127,7 @@ def expanded(found: Likeness, sight: Sight, gallery: Gallery) -> Likeness:
     if found.values[first] < found.bar or not len(rest):
         return found
     best = gallery.encodings[first]
-    theirs = _sum_patches(
-        best_matches(gallery.patches[rest], best.patches), _weights(best.patches, best.grid)
-    )
+    theirs = _sum_patches(best_matches(gallery.patches[rest], best.patches), _attention(best.grid))
     values = found.values.copy()
     gain = np.maximum(np.minimum(theirs, values[first]) - values[rest], 0)
     values[rest] += _EXPANSION * gain
@@ -127,10 +137,7 @@ def expanded(found: Likeness, sight: Sight, gallery: Gallery) -> Likeness:
 def explain_view(sight: Sight, hit: Encoding) -> list[Match]:
     """The patches that are each other's best match."""
     grid = sight.encoding.grid
-    [table] = distance_tables(hit.patches[None], sight.encoding.patches)
-    cells = table.argmin(axis=0)
-    mutual = table.argmin(axis=1)[cells] == np.arange(len(cells))
+    [cells], [mutual] = _pair_patches(hit.patches[None], sight.encoding.patches)
+    [matched] = best_matches(hit.patches[None], sight.encoding.patches)
     boxes = [cell_box(cell, grid, sight.subject.region) for cell in range(len(cells))]
-    return strongest_matches(
-        boxes, cells, hit.grid, np.maximum(similarity(table.min(axis=0)), 0) ** 2 * mutual
-    )
+    return strongest_matches(boxes, cells, hit.grid, np.maximum(matched, 0) ** 2 * mutual)

@@ -5,7 +5,7 @@ Evidence is 1 where a match becomes confident. `docs/search.md` has the formulas
 
 import numpy as np
 
-from memex.arrays import Integers
+from memex.arrays import Floats, Integers
 from memex.catalog.frames import FrameRow
 from memex.catalog.occasions import one_per_occasion
 from memex.core import Core
@@ -13,7 +13,7 @@ from memex.errors import InputError
 from memex.index.kinds import CORNER, PATCH
 from memex.options import SearchOptions
 from memex.search.found import Findings, Found, to_score
-from memex.search.gallery import Retriever
+from memex.search.gallery import Gallery, Retriever
 from memex.search.probes import Probe, as_seen, closer_looks, shrunk
 from memex.search.query import Query
 from memex.search.regions import coverage, near_peak
@@ -21,7 +21,8 @@ from memex.search.sight import SMALL_SIDE, Sight
 from memex.search.things import find_thing, signatures_of
 from memex.search.usual import CHANGED, Usual, find_usual, is_routine
 from memex.search.views import likeness
-from memex.search.whole import Judgement, judge
+from memex.search.whole import Judgement, by_view_alone, judge, verify_likeliest
+from memex.vision.features import Features
 from memex.vision.grid import grid_shape
 
 # The sizes of the shortlists, which do not grow with the library.
@@ -30,7 +31,9 @@ _VIEWS, _SIDEWAYS, _PRINTS, _THINGS, _MOST_COMPARED = 100, 20, 24, 300, 1000
 _RARE_GAIN, _THING_GAIN = 0.12, 0.145
 _POSE = 0.2
 _ELSEWHERE = 0.75
-_PAGE_FROM, _PAGE_AT = 30, 80  # printed cells
+_QUICK = 0.25  # of the index's budget, for a first look
+_OFTEN = 3  # occasions
+_WORTH_A_LOOK = 0.3
 _SMALL_REGION = 0.2
 _DOUBT = (0.1, 0.35), (1, 0.35)
 
@@ -38,7 +41,7 @@ _DOUBT = (0.1, 0.35), (1, 0.35)
 def find_by_sight(core: Core, query: Query, options: SearchOptions) -> Findings:
     if query.subject is None:
         raise InputError("This search needs an image.")
-    sight = Sight(query.subject)
+    sight = Sight(query.subject, is_page=options.mode == "page")
     if sight.blank:
         return Findings(note="The picture is blank: too dark, too blurred or too plain to search for.")
     with core.store.database.reading() as connection:
@@ -55,11 +58,9 @@ class _Search:
         self._core, self._sight, self._retriever, self._options = core, sight, retriever, options
         self._mode = options.mode
         self._found: dict[int, Found] = {}
-        printed = (int(sight.encoding.printed.sum()) - _PAGE_FROM) / (_PAGE_AT - _PAGE_FROM)
-        self._page = 1.0 if self._mode == "page" else float(np.clip(printed, 0, 1))
 
     def run(self) -> list[Found]:
-        ranked = self._retriever.rank(PATCH, self._sight.encoding.patches)
+        ranked = self._retriever.rank(PATCH, self._sight.encoding.patches, _QUICK)
         rows = self._retriever.views(ranked, _VIEWS)
         usual = self._usual(
             self._retriever.unfiltered_views(ranked, _VIEWS) if self._options.filter else rows
@@ -92,7 +93,7 @@ class _Search:
         return find_usual(self._sight, gallery) if is_routine(self._sight, gallery) else None
 
     def _rare_probes(self, usual: Usual) -> list[Probe]:
-        if self._mode not in ("auto", "object") or usual.surprise.max() < CHANGED or self._page == 1:
+        if self._mode not in ("auto", "object") or usual.surprise.max() < CHANGED or self._sight.page == 1:
             return []
         encoding = self._sight.encoding
         weights = near_peak(usual.surprise**3, encoding.grid, reach=2.5)
@@ -102,20 +103,40 @@ class _Search:
         return self._retriever.fetch(PATCH, signatures_of(probes), _THINGS)
 
     def _judge(self, rows: list[FrameRow], usual: Usual | None) -> Judgement:
-        """A routine view needs no turning, and no corners unless it is mostly print."""
+        """Each step is taken only if the ones before it leave a doubt."""
         sight, retriever = self._sight, self._retriever
-        turned = [] if usual or self._page == 1 else sight.turned
-        for pose in turned:
-            rows = rows + retriever.fetch(PATCH, pose.patches, _SIDEWAYS, share=0.25)
-        uses_corners = usual is None or self._page > 0
-        prints = retriever.fetch(CORNER, sight.corners.vectors, _PRINTS) if uses_corners else []
-        gallery = retriever.load(rows + prints)
+        gallery = retriever.load(rows)
         passing = usual.surprise > CHANGED / 2 if usual and self._mode == "place" else None
-        alike = likeness(sight, gallery, turned, passing, routine=usual is not None)
-        if not uses_corners:
-            return Judgement(sight, gallery, alike.evidence, {})
-        suspects = np.flatnonzero(np.isin(gallery.records, [row.record for row in prints]))
-        return judge(sight, gallery, alike, suspects, self._page)
+        alike = likeness(sight, gallery, False, passing, routine=usual is not None)
+        is_familiar = usual is not None or self._seen_often(gallery, alike.evidence)
+        if is_familiar and not (sight.page > 0 if usual else sight.shows_print):
+            return by_view_alone(sight, gallery, alike)
+        turned = not is_familiar and sight.page < 1
+        if not is_familiar:
+            rows = rows + retriever.views(retriever.rank(PATCH, sight.encoding.patches), _VIEWS // 2)
+        for pose in sight.turned if turned else ():
+            rows = rows + retriever.fetch(PATCH, pose.patches, _SIDEWAYS, _QUICK)
+
+        def by_corners(corners: Features) -> Judgement:
+            prints = retriever.fetch(CORNER, corners.vectors, round(_PRINTS * (1 + sight.page)))
+            gallery = retriever.load(rows + prints)
+            alike = likeness(sight, gallery, turned, passing, routine=usual is not None)
+            suspects = gallery.positions(retriever.load(prints))
+            return judge(sight, gallery, alike, verify_likeliest(sight, corners, gallery, alike, suspects))
+
+        whole = by_corners(sight.corners)
+        if self._best_other(whole) >= 1 or sight.subject.region:
+            return whole
+        closer = by_corners(sight.middle_corners)
+        return closer if self._best_other(closer) > max(self._best_other(whole), _WORTH_A_LOOK) else whole
+
+    def _best_other(self, whole: Judgement) -> float:
+        return float(whole.evidence[whole.gallery.records != self._sight.record].max(initial=0))
+
+    def _seen_often(self, gallery: Gallery, evidence: Floats) -> bool:
+        confident = np.flatnonzero((evidence >= 1) & (gallery.records != self._sight.record))
+        instants = (gallery.instants[frame] for frame in confident)
+        return len(one_per_occasion(instants, _OFTEN, besides=self._sight.instant)) == _OFTEN
 
     def _keep(self, whole: Judgement, evidence: list[float]) -> None:
         for frame, (row, value) in enumerate(zip(whole.gallery.rows, evidence, strict=True)):
@@ -141,12 +162,8 @@ class _Search:
         """What has been seen whole on several occasions is a view, and no close-up of something small."""
         if self._mode != "auto":
             return self._mode == "object"
-        instants = (whole.gallery.instants[frame] for frame in self._confident(whole))
-        seen_often = len(one_per_occasion(instants, 3, besides=self._sight.instant)) == 3
-        return self._sight.subject.region is not None or not (usual or seen_often)
-
-    def _confident(self, whole: Judgement) -> Integers:
-        return np.flatnonzero((whole.evidence >= 1) & (whole.gallery.records != self._sight.record))
+        is_view = usual is not None or self._seen_often(whole.gallery, whole.evidence)
+        return self._sight.subject.region is not None or not is_view
 
     def _weigh_thing(self, whole: Judgement) -> None:
         sight, encoder, region = self._sight, self._core.encoder(), self._sight.subject.region
@@ -159,7 +176,7 @@ class _Search:
         evidence = seen.gains / _THING_GAIN
         if self._mode == "auto" and not region:
             # The more the query resembles some frame as a whole, the less a doubtful sighting is worth.
-            resembles = whole.evidence[whole.gallery.records != sight.record].max(initial=0)
+            resembles = self._best_other(whole)
             evidence = np.where(evidence < 1, evidence * np.interp(resembles, *_DOUBT), evidence)
         for number, (row, value) in enumerate(zip(seen.gallery.rows, evidence.tolist(), strict=True)):
             if row[0] not in self._found or to_score(value) > self._found[row[0]].score:

@@ -1,6 +1,7 @@
 """The inverted lists score as the formula does, however the entries are split, merged and dropped."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -25,15 +26,15 @@ def clustered(random, count, prototypes):
     return prototypes[random.integers(len(prototypes), size=count)] ^ noise
 
 
-def plain_scores(frames, query, vocabulary, probes):
+def plain_scores(frames, query, vocabulary, probes, rarity):
     looked_in = vocabulary.nearest(query, probes)
     closeness = {}
     for owner, signatures in frames.items():
         reachable = (looked_in[:, :, None] == vocabulary.assign(signatures)).any(axis=1)
         nearest = np.where(reachable, distances(query, signatures), 999).min(axis=1)
         closeness[owner] = np.where(nearest < PATCH.radius, (1 - nearest / PATCH.radius) ** 2, 0)
-    holders = np.sum([each > 0 for each in closeness.values()], axis=0)
-    idf = np.log1p(len(frames) / np.maximum(holders, 1))
+    holders = np.maximum(np.sum([each > 0 for each in closeness.values()], axis=0), 1)
+    idf = np.log1p(len(frames) / holders) / holders**rarity
     return {owner: float(each @ idf) for owner, each in closeness.items() if each.any()}
 
 
@@ -68,9 +69,10 @@ def test_scores_equal_the_formula(seed, steps):
                     _, vocabulary = learn_vocabulary(index, PATCH, [entries], len(entries))
                 upkeep.rewrite(PATCH, upkeep._rows(PATCH))
             query = clustered(random, 20, prototypes)
-            ids, scores = index.snapshot().scores(PATCH, query)
+            rarity = random.choice([0, 0.7])
+            ids, scores = index.snapshot().scores(replace(PATCH, rarity=rarity), query)
             assert dict(zip(ids.tolist(), scores.tolist(), strict=True)) == pytest.approx(
-                plain_scores(frames, query, vocabulary, 3), rel=1e-4
+                plain_scores(frames, query, vocabulary, 3, rarity), rel=1e-4
             )
             assert (np.diff(scores) <= 0).all()
         store.close()
