@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from memex.arrays import Array, Bits, Floats
+from memex.options import Box
 from memex.results import Match
 from memex.search.found import Found, to_score
 from memex.search.gallery import Gallery
@@ -23,7 +24,7 @@ _COLOUR, _MOST_OFF_COLOUR = 0.4, 0.8
 _FURNITURE, _USUAL_FROM, _UNKNOWN_USUAL = 0.35, 0.35, 0.5
 _CHANCE_RANK, _MOST_BY_CHANCE = 0.7, 0.5
 _EXPANSION = 0.5
-_WORTH_A_BOX = 0.25
+_WORTH_A_BOX = 0.1
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,11 @@ class Sightings:
         grid = self.gallery.encodings[frame].grid
         return near_peak(np.sqrt(heat * smooth(heat, grid)), grid, reach=3)
 
+    def box(self, frame: int) -> Box:
+        return peak_box(self.heat(frame), self.gallery.encodings[frame].grid, edge=0.45)[0]
+
     def found(self, frame: int, evidence: float) -> Found:
-        grid = self.gallery.encodings[frame].grid
-        box = peak_box(self.heat(frame), grid, edge=0.45)[0] if evidence > _WORTH_A_BOX else None
+        box = self.box(frame) if evidence > _WORTH_A_BOX else None
         return Found(
             self.gallery.rows[frame], to_score(evidence), "object", box, explain=partial(self._explain, frame)
         )

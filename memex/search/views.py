@@ -46,8 +46,9 @@ def _attention(grid: tuple[int, int]) -> Floats:
     return np.asarray((middle / middle.sum() + 1 / len(middle)) / 2, np.float32)
 
 
-def _sum_patches(matched: Floats, weights: Floats) -> Floats:
-    return np.asarray(np.maximum(matched, 0) ** 2 @ weights)
+def sum_patches(matched: Floats, grid: tuple[int, int]) -> Floats:
+    """Squared, so that a few good matches outweigh many faint ones."""
+    return np.asarray(np.maximum(matched, 0) ** 2 @ _attention(grid))
 
 
 def likeness(sight: Sight, gallery: Gallery, turned: bool, ignore: Array | None, routine: bool) -> Likeness:
@@ -57,13 +58,11 @@ def likeness(sight: Sight, gallery: Gallery, turned: bool, ignore: Array | None,
     if ignore is not None and not ignore.all():
         weights = weights * ~ignore / (weights @ ~ignore)
     others = gallery.records != sight.record
-    values = _sum_patches(matched, weights)
+    values = np.maximum(matched, 0) ** 2 @ weights
     finalists = _best(values, others)
     lookalike = float(np.median(values[finalists]))
     if turned:
-        sideways = [
-            _sum_patches(each, _attention(sight.turned[0].grid)) for each in sight.turned_matches(gallery)
-        ]
+        sideways = [sum_patches(each, sight.turned[0].grid) for each in sight.turned_matches(gallery)]
         levelled = [each - np.median(each[finalists]) + lookalike - _TURNING_COST for each in sideways]
         values = (1 - _TURNED) * values + _TURNED * np.max([values, *levelled], axis=0)
     finalists = _best(values, others)
@@ -127,7 +126,7 @@ def expanded(found: Likeness, sight: Sight, gallery: Gallery) -> Likeness:
     if found.values[first] < found.bar or not len(rest):
         return found
     best = gallery.encodings[first]
-    theirs = _sum_patches(best_matches(gallery.patches[rest], best.patches), _attention(best.grid))
+    theirs = sum_patches(best_matches(gallery.patches[rest], best.patches), best.grid)
     values = found.values.copy()
     gain = np.maximum(np.minimum(theirs, values[first]) - values[rest], 0)
     values[rest] += _EXPANSION * gain

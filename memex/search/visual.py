@@ -17,6 +17,7 @@ from memex.search.gallery import Gallery, Retriever
 from memex.search.probes import Probe, as_seen, closer_looks, shrunk
 from memex.search.query import Query
 from memex.search.regions import coverage, near_peak
+from memex.search.second_look import evidence_of
 from memex.search.sight import SMALL_SIDE, Sight
 from memex.search.things import find_thing, signatures_of
 from memex.search.usual import CHANGED, Usual, find_usual, is_routine
@@ -27,15 +28,13 @@ from memex.vision.grid import grid_shape
 
 # The sizes of the shortlists, which do not grow with the library.
 _VIEWS, _SIDEWAYS, _PRINTS, _THINGS, _MOST_COMPARED = 100, 20, 24, 300, 1000
-# The gains from which a sighting is confident.
-_RARE_GAIN, _THING_GAIN = 0.12, 0.145
+_RARE_GAIN = 0.12  # from which a sighting in a familiar view is confident
 _POSE = 0.2
 _ELSEWHERE = 0.75
 _QUICK = 0.25  # of the index's budget, for a first look
 _OFTEN = 3  # occasions
-_WORTH_A_LOOK = 0.3
+_NEARLY_SURE = 0.75
 _SMALL_REGION = 0.2
-_DOUBT = (0.1, 0.35), (1, 0.35)
 
 
 def find_by_sight(core: Core, query: Query, options: SearchOptions) -> Findings:
@@ -125,10 +124,10 @@ class _Search:
             return judge(sight, gallery, alike, verify_likeliest(sight, corners, gallery, alike, suspects))
 
         whole = by_corners(sight.corners)
-        if self._best_other(whole) >= 1 or sight.subject.region:
+        if self._best_other(whole) >= _NEARLY_SURE or sight.subject.region:
             return whole
         closer = by_corners(sight.middle_corners)
-        return closer if self._best_other(closer) > max(self._best_other(whole), _WORTH_A_LOOK) else whole
+        return closer if self._best_other(closer) > self._best_other(whole) else whole
 
     def _best_other(self, whole: Judgement) -> float:
         return float(whole.evidence[whole.gallery.records != self._sight.record].max(initial=0))
@@ -173,11 +172,10 @@ class _Search:
             probes += closer_looks(encoder, picture, coverage(region, grid_shape(*picture.shape[:2])))
         gallery = self._retriever.load(self._fetch_things(probes) + whole.gallery.rows)
         seen = find_thing(probes, gallery, sight.record)
-        evidence = seen.gains / _THING_GAIN
+        evidence = evidence_of(seen, sight)
         if self._mode == "auto" and not region:
-            # The more the query resembles some frame as a whole, the less a doubtful sighting is worth.
-            resembles = self._best_other(whole)
-            evidence = np.where(evidence < 1, evidence * np.interp(resembles, *_DOUBT), evidence)
+            # Any picture is a little like some corner of some frame, so doubt counts for much.
+            evidence = np.minimum(evidence, evidence**3)
         for number, (row, value) in enumerate(zip(seen.gallery.rows, evidence.tolist(), strict=True)):
             if row[0] not in self._found or to_score(value) > self._found[row[0]].score:
                 self._found[row[0]] = seen.found(number, value)
