@@ -1,10 +1,11 @@
-"""Drawn pictures with known answers, so that tests need no photos."""
+"""Drawn pictures with known answers, so that tests need no data set."""
 
 from datetime import datetime, timedelta
 
 import cv2
 import numpy as np
 from PIL import Image
+from sklearn.datasets import load_sample_image
 
 from memex.vision.signatures import dead_leaves
 
@@ -22,6 +23,11 @@ def scene(seed):
             pixels, start.tolist(), (start + random.randint(-60, 60, 2)).tolist(), colour, 3, cv2.LINE_AA
         )
     return pixels
+
+
+def photo():
+    """A 448x336 photograph, which scikit-learn ships. Drawn shapes lose too much to a turn of the head."""
+    return cv2.resize(load_sample_image("china.jpg")[:, 40:610], (448, 336), interpolation=cv2.INTER_AREA)
 
 
 def glance(pixels, seed):

@@ -4,18 +4,20 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-from sqlalchemy import Connection, Select, func, literal, select
+from sqlalchemy import Connection, Select, func, literal, or_, select
 
 from memex.arrays import Integers
 from memex.catalog.database import among, values_of
 from memex.catalog.frames import FrameRow, passes
+from memex.catalog.occasions import one_per_occasion
 from memex.catalog.schema import frames
-from memex.catalog.times import HOUR, UNDATED
+from memex.catalog.times import HOUR, MINUTE, UNDATED
 from memex.options import Filter
 
 # Up to this many frames, listing those that pass a filter is cheaper than testing ids one by one.
 _NARROW = 5000
 _FOLLOWER_STRIDE = 30
+_NEAR, _FEW = 8 * MINUTE, 5
 CANDIDATES = select(frames.c.id, frames.c.record, frames.c.instant, frames.c.gist, frames.c.taken_at)
 
 
@@ -65,6 +67,15 @@ class Shortlister:
         spread = self._connection.scalars(select(hops.c.id).where(hops.c.id < UNDATED).limit(size)).all()
         rows = self._fetch(self._rows.where(among(frames.c.id, spread))) + rows
         return distinct(rows)[:size]
+
+    def around(self, instants: list[int], size: int) -> list[FrameRow]:
+        """Frames within a few minutes of the first few occasions among `instants`."""
+        dated = [instant for instant in instants if instant != UNDATED]
+        near = [
+            frames.c.instant.between(dated[i] - _NEAR, dated[i] + _NEAR)
+            for i in one_per_occasion(dated, _FEW)
+        ]
+        return self._fetch(self._rows.where(or_(*near)).limit(size)) if near else []
 
     def any(self, size: int) -> list[FrameRow]:
         """Frames that pass, whatever they show: all of them, where they are few."""

@@ -10,7 +10,7 @@ from memex.arrays import Array, Bits, Floats
 from memex.options import Box
 from memex.results import Match
 from memex.search.found import Found, to_score
-from memex.search.gallery import Gallery
+from memex.search.gallery import Gallery, Retriever
 from memex.search.probes import Probe, as_seen, relative_chroma
 from memex.search.regions import near_peak, peak_box, smooth, strongest_matches
 from memex.vision.grid import PATCHES
@@ -59,13 +59,16 @@ def signatures_of(probes: Sequence[Probe]) -> Bits:
     return np.concatenate([to_bits(p.vectors[p.weights >= 0.15 * p.weights.max()]) for p in probes])
 
 
+def sift(probes: Sequence[Probe], gallery: Gallery, retriever: Retriever) -> Gallery:
+    """The likeliest frames by signatures alone, and the minutes around the best, since a thing stays."""
+    rough = best_matches(gallery.patches, to_bits(np.concatenate([probe.vectors for probe in probes])))
+    rough = np.maximum(rough - np.median(rough, axis=0), 0) @ np.concatenate([p.weights for p in probes])
+    best = gallery[np.argsort(-rough, kind="stable")[: _FINALISTS_ALONE if probes[0].alone else _FINALISTS]]
+    return retriever.load(best.rows + retriever.lister.around(best.instants, _FINALISTS))
+
+
 def find_thing(probes: Sequence[Probe], gallery: Gallery, own: int | None) -> Sightings:
-    """Sift the gallery by signatures alone, then weigh the best by vector, colour and place."""
-    finalists = _FINALISTS_ALONE if probes[0].alone else _FINALISTS
-    if len(gallery) > finalists:
-        rough = best_matches(gallery.patches, to_bits(np.concatenate([probe.vectors for probe in probes])))
-        rough = np.maximum(rough - np.median(rough, axis=0), 0) @ np.concatenate([p.weights for p in probes])
-        gallery = gallery[np.argsort(-rough, kind="stable")[:finalists]]
+    """Weigh each frame by vector, colour and place."""
     cells = _Cells(gallery)
     tables = [cells.gains(probe) for probe in probes]
     gains = np.mean(

@@ -19,6 +19,7 @@ CHANGED = 0.31
 _WITNESSES = 10
 _FEWEST_OCCASIONS = 3
 _COLOUR = 0.5
+_BORDER = 0.3  # cells; nearer to a witness's edge, most of the patch is out of its sight
 _ROUTINE = ((5, 0.56), (24, SAME_VIEW))
 _NEIGHBOURS = np.array([(across, down) for across in (-1, 0, 1) for down in (-1, 0, 1)])
 
@@ -84,7 +85,7 @@ def _surprise(sight: Sight, witnesses: Gallery) -> Floats:
         tint = tint - sight.chroma
         off_colour = np.minimum(np.abs(tint - np.median(tint, axis=0)).sum(axis=1), 0.6)
         agrees = similarity(table[around, cells[:, None]].min(axis=1)) - _COLOUR * off_colour
-        in_view = ((spots > 0) & (spots < size)).all(axis=1)
+        in_view = ((spots > _BORDER) & (spots < size - _BORDER)).all(axis=1)
         agreement[number, in_view] = (agrees - np.median(agrees))[in_view]
     seen_by = np.isfinite(agreement).sum(axis=0)
     typical = np.sort(agreement, axis=0)[np.minimum(seen_by // 2, len(witnesses) - 1), cells]

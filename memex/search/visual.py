@@ -19,7 +19,7 @@ from memex.search.query import Query
 from memex.search.regions import coverage, near_peak
 from memex.search.second_look import evidence_of
 from memex.search.sight import SMALL_SIDE, Sight
-from memex.search.things import find_thing, signatures_of
+from memex.search.things import Sightings, find_thing, sift, signatures_of
 from memex.search.usual import CHANGED, Usual, find_usual, is_routine
 from memex.search.views import likeness
 from memex.search.whole import Judgement, by_view_alone, judge, verify_likeliest
@@ -29,6 +29,7 @@ from memex.vision.grid import grid_shape
 # The sizes of the shortlists, which do not grow with the library.
 _VIEWS, _SIDEWAYS, _PRINTS, _THINGS, _MOST_COMPARED = 100, 20, 24, 300, 1000
 _RARE_GAIN = 0.12  # from which a sighting in a familiar view is confident
+_STANDS_OUT = 0.27  # a little under what is reported as a change, since looking costs only time
 _POSE = 0.2
 _ELSEWHERE = 0.75
 _QUICK = 0.25  # of the index's budget, for a first look
@@ -66,7 +67,9 @@ class _Search:
         )
         rows = self._widened(rows, ranked)
         if usual and (rare := self._rare_probes(usual)):
-            self._weigh_rare(rare, self._judge(rows + self._fetch_things(rare), usual))
+            suspects = self._suspects(rare, rows)
+            seen = find_thing(rare, suspects, self._sight.record)
+            self._weigh_rare(seen, self._judge(rows + suspects.rows, usual))
         else:
             whole = self._judge(rows, usual)
             self._keep(whole, whole.evidence.tolist())
@@ -92,14 +95,20 @@ class _Search:
         return find_usual(self._sight, gallery) if is_routine(self._sight, gallery) else None
 
     def _rare_probes(self, usual: Usual) -> list[Probe]:
-        if self._mode not in ("auto", "object") or usual.surprise.max() < CHANGED or self._sight.page == 1:
+        if (
+            self._mode not in ("auto", "object")
+            or usual.surprise.max() < _STANDS_OUT
+            or self._sight.page == 1
+        ):
             return []
         encoding = self._sight.encoding
         weights = near_peak(usual.surprise**3, encoding.grid, reach=2.5)
         return [as_seen(encoding, weights), *closer_looks(self._core.encoder(), self._sight.small, weights)]
 
-    def _fetch_things(self, probes: list[Probe]) -> list[FrameRow]:
-        return self._retriever.fetch(PATCH, signatures_of(probes), _THINGS)
+    def _suspects(self, probes: list[Probe], rows: list[FrameRow]) -> Gallery:
+        """The probes fetch their own candidates: the view's shortlist may hold none with the thing."""
+        fetched = self._retriever.fetch(PATCH, signatures_of(probes), _THINGS)
+        return sift(probes, self._retriever.load(fetched + rows), self._retriever)
 
     def _judge(self, rows: list[FrameRow], usual: Usual | None) -> Judgement:
         """Each step is taken only if the ones before it leave a doubt."""
@@ -141,9 +150,8 @@ class _Search:
         for frame, (row, value) in enumerate(zip(whole.gallery.rows, evidence, strict=True)):
             self._found[row[0]] = whole.found(frame, value)
 
-    def _weigh_rare(self, probes: list[Probe], whole: Judgement) -> None:
+    def _weigh_rare(self, seen: Sightings, whole: Judgement) -> None:
         """Among frames of the same view, the small difference decides."""
-        seen = find_thing(probes, whole.gallery, self._sight.record)
         frames = whole.gallery.positions(seen.gallery)
         gains = seen.gains / _RARE_GAIN
         evidence = np.minimum(whole.evidence, 1 + _POSE * (whole.evidence - 1).clip(0, 1))
@@ -170,8 +178,7 @@ class _Search:
         if region and (region.right - region.left) * (region.bottom - region.top) < _SMALL_REGION:
             picture = sight.subject.picture(SMALL_SIDE)
             probes += closer_looks(encoder, picture, coverage(region, grid_shape(*picture.shape[:2])))
-        gallery = self._retriever.load(self._fetch_things(probes) + whole.gallery.rows)
-        seen = find_thing(probes, gallery, sight.record)
+        seen = find_thing(probes, self._suspects(probes, whole.gallery.rows), sight.record)
         evidence = evidence_of(seen, sight)
         if self._mode == "auto" and not region:
             # Any picture is a little like some corner of some frame, so doubt counts for much.

@@ -42,7 +42,10 @@ def add_frame(
 ) -> Response:
     """Keep a photo. It is on disk and searchable when the answer comes."""
     frame, is_new = library.upload(
-        image.file.read(), image.filename or "", taken_at=taken_at, timezone=timezone or request.app.state.timezone
+        image.file.read(),
+        image.filename or "",
+        taken_at=taken_at,
+        timezone=timezone or request.app.state.timezone,
     )
     return reply(frame, 201 if is_new else 200)
 

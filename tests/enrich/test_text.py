@@ -12,12 +12,15 @@ from sqlalchemy import select
 
 from memex import Library
 from memex.catalog.enrichment import descriptions
-from memex.enrich.experts import Experts
 from memex.enrich.ocr import Line
+from memex.enrich.siglip import Siglip
+from memex.enrich.siglip_graphs import picture_graph
 from memex.enrich.words import add_reading
+from memex.models import Models
 from memex.options import Box
+from memex.vision.runtime import Network
 from tests.enrich import notes
-from tests.scenes import save, scene
+from tests.scenes import photo, save, scene
 
 # The first values, in thousandths, that `transformers` gives in float32.
 PICTURE = [2, -9, 16, 5, -11, -3, 11, -4, 18, 18, -12, -1, -1, 0, 15, -17, 5, -15, -10, -12, -24, -28]
@@ -57,11 +60,16 @@ def read(desk, tmp_path):
         yield opened
 
 
-def test_siglip_agrees_with_the_reference_implementation():
-    model, (y, x) = Experts(None, None).siglip, np.mgrid[:240, :320]
+def test_siglip_agrees_with_the_reference_implementation(tmp_path):
+    model, (y, x) = Siglip(Models()), np.mgrid[:240, :320]
+    quantised = model.picture(photo())
+    (graph := tmp_path / "float.onnx").write_bytes(picture_graph(model._weights, quantise=False))
+    model._picture_tower = Network(graph)
+    graph.unlink()
     picture = model.picture(np.uint8(np.dstack([x % 256, y, (x // 40 + y // 40) % 2 * 255])))
     sentence = model.sentence("A bowl of noodles!")
-    assert np.corrcoef(picture[:22], PICTURE)[0, 1] > 0.85
+    np.testing.assert_allclose(1000 * picture[:22], PICTURE, atol=1)
+    assert quantised @ model.picture(photo()) > 0.97
     assert np.corrcoef(sentence[:22], SENTENCE)[0, 1] > 0.95
 
 

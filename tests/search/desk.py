@@ -1,9 +1,9 @@
-"""A drawn routine: one desk on many days, now and then with a thing on it."""
+"""A routine: one view, "the desk", on many days, now and then with a drawn thing in it."""
 
 import cv2
 import numpy as np
 
-from tests.scenes import glance, scene
+from tests.scenes import glance, photo
 
 DAY = 1440
 
@@ -23,9 +23,9 @@ def chequers():
 MUG, BOOK = thing((220, 20, 30)), chequers()
 
 
-def desk(seed, item=None, at=(0.5, 0.5), view=1):
+def desk(seed, item=None, at=(0.5, 0.5)):
     """Returns the pixels. The item's middle is `at`, in fractions."""
-    pixels = glance(scene(view), seed)
+    pixels = glance(photo(), seed)
     if item is not None:
         left, top = round(448 * at[0]) - 42, round(336 * at[1]) - 42
         pixels[top : top + 84, left : left + 84] = cv2.resize(item, (84, 84), interpolation=cv2.INTER_AREA)

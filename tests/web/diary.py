@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from tests.scenes import glance, save, scene
+from tests.scenes import glance, photo, save, scene
 
-DESK, GARDEN, SHED, UNDATED, ELSEWHERE = range(5)
+GARDEN, SHED, UNDATED, ELSEWHERE = range(1, 5)
 DESK_DAYS = ["2022-03-04", "2022-09-12", "2023-03-04", "2023-06-20", "2023-11-02", "2024-02-27", "2024-03-04"]
 BALL_DAYS = ["2022-09-12", "2023-11-02"]
 GARDEN_DAYS = ["2023-03-04", "2024-03-04"]
@@ -19,8 +19,7 @@ FRAMES = 2 * (len(DESK_DAYS) + len(GARDEN_DAYS)) + 3
 
 
 def desk(with_ball=False):
-    # Pale, so that the ball is no mere disc among discs.
-    pixels = np.uint8(70 + 0.5 * scene(DESK).mean(axis=2, keepdims=True)).repeat(3, axis=2)
+    pixels = photo()
     if with_ball:
         centre = (round(448 * (BALL[0] + BALL[2]) / 2), round(336 * (BALL[1] + BALL[3]) / 2))
         for slice_number in range(12):
