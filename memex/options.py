@@ -76,6 +76,9 @@ class Filter:
         if after and before and after > before:
             raise InputError(f"No time is both after {after} and before {before}.")
         hours, weekdays = given.get("hours"), given.get("weekdays")
+        for name, value, example in (("hours", hours, "9-17"), ("weekdays", weekdays, "mon-fri")):
+            if not isinstance(value, str | None):
+                raise InputError(f"Give {name} as text, such as {example!r}, not {value!r}.")
         return cls(
             after=after,
             before=before,
@@ -103,13 +106,14 @@ class SearchOptions:
         for name, given, known in (("mode", self.mode, Mode), ("order", self.order, Order)):
             if given not in get_args(known):
                 raise InputError(f"{given!r} is no {name}: choose from {', '.join(get_args(known))}.")
-        if not 1 <= self.limit <= MOST_HITS:
-            raise InputError(f"The limit must be from 1 to {MOST_HITS:,}, not {self.limit}.")
+        if not (hasattr(self.limit, "__index__") and 1 <= self.limit <= MOST_HITS):
+            raise InputError(f"The limit must be from 1 to {MOST_HITS:,}, not {self.limit!r}.")
 
 
 def _wall_clock(moment: Moment | None) -> datetime | None:
-    if isinstance(moment, str):
-        return parse_moment(moment)
     if isinstance(moment, datetime):
         return moment.replace(tzinfo=None)
-    return None if moment is None else datetime.combine(moment, time())
+    if isinstance(moment, date):
+        return datetime.combine(moment, time())
+    # By way of text, a year such as 2024 and NumPy's datetime64 are understood too.
+    return None if moment is None else parse_moment(str(moment))

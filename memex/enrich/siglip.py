@@ -14,7 +14,7 @@ from memex.enrich.vectors import projection_for, without
 from memex.errors import ModelError
 from memex.index.kinds import DESCRIPTION
 from memex.models import Models
-from memex.vision.runtime import Network
+from memex.vision.runtime import Network, has_gpu
 from memex.vision.signatures import Projection, dead_leaves, normalise, to_bits
 
 REPOSITORY = "google/siglip-base-patch16-224"
@@ -74,21 +74,26 @@ class Siglip:
             self._models.derived(self._weights, "siglip-any-sentence-v1.f32", build), np.float32
         )
 
-    def _derived(self, name: str, builder: str) -> Path:
+    def _derived(self, name: str, builder: str, **options: bool) -> Path:
         def build() -> bytes:
             from memex.enrich import siglip_graphs  # only a first run pays for importing onnx
 
-            return bytes(getattr(siglip_graphs, builder)(self._weights))
+            return bytes(getattr(siglip_graphs, builder)(self._weights, **options))
 
         return self._models.derived(self._weights, name, build)
 
+    def _tower(self, side: str) -> Network:
+        quantise = not has_gpu()
+        name = f"siglip-{side}-{'int8' if quantise else 'float'}-v1.onnx"
+        return Network(self._derived(name, f"{side}_graph", quantise=quantise), self._threads)
+
     @cached_property
     def _picture_tower(self) -> Network:
-        return Network(self._derived("siglip-picture-v1.onnx", "picture_graph"), self._threads)
+        return self._tower("picture")
 
     @cached_property
     def _sentence_tower(self) -> Network:
-        return Network(self._derived("siglip-sentence-v1.onnx", "sentence_graph"), self._threads)
+        return self._tower("sentence")
 
     @cached_property
     def _word_table(self) -> Any:

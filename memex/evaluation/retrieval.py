@@ -1,7 +1,9 @@
 """Scores the product's own ingest and search on a set: `library/` and a CSV of what is relevant."""
 
+import os
 import tempfile
 import time
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -45,14 +47,21 @@ def read_truth(folder: Path, truth: Path | None) -> dict[Path, set[Path]]:
     for line, cells in rows:
         if len(cells) <= max(columns) or not all(cells[column] for column in columns):
             raise InputError(f"Line {line} of {table} lacks a query or a relevant file.")
-        query, answer = ((folder / PureWindowsPath(cells[c]).as_posix()).resolve() for c in columns)
+        query, answer = (_file_named(folder, cells[column]) for column in columns)
         for path in (query, answer):
-            if not path.is_file():
+            if not os.path.isfile(path):
                 raise InputError(f"Line {line} of {table} names {path}, which is not there.")
-        relevant[query].add(answer)
+        relevant[query.resolve()].add(answer.resolve())
     if not (asked := {query: answers - {query} for query, answers in relevant.items() if answers - {query}}):
         raise InputError(f"{table} holds no query.")
     return asked
+
+
+def _file_named(folder: Path, cell: str) -> Path:
+    """macOS spells é as two characters and other systems as one, so a table and a disk may differ."""
+    name = PureWindowsPath(cell).as_posix()
+    spellings = [folder / name, *(folder / unicodedata.normalize(form, name) for form in ("NFC", "NFD"))]
+    return next(filter(os.path.isfile, spellings), spellings[0]).absolute()
 
 
 def score_library(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -12,6 +12,7 @@ from memex.errors import InputError
 from memex.media.capture import Capture, capture_at, with_position
 from memex.media.stamps import read_degrees, read_stamp
 from memex.media.tables import column_name, read_rows
+from memex.media.written_dates import parse_full_date, proven_order
 
 _LogReader = Callable[[bytes], Iterator[tuple[str, Capture]]]
 
@@ -65,17 +66,31 @@ def _read_autographer(data: bytes) -> Iterator[tuple[str, Capture]]:
 def _read_sensecam(data: bytes) -> Iterator[tuple[str, Capture]]:
     """A Revue dates each line. A SenseCam gives only the time of day, and the date in `RTC` lines."""
     clock = None
-    for _, (kind, *cells) in read_rows(data, lambda cells: cells[0].upper() in ("CAM", "RTC")):
+    rows = []
+    with suppress(InputError):
+        for _, row in read_rows(data, lambda cells: cells[0].upper() in ("CAM", "RTC")):
+            if row[0].upper() in ("CAM", "RTC"):
+                rows.append(row)
+    day_first = proven_order(row[1] for row in rows if len(row) > 1)
+    for kind, *cells in rows:
         if kind.upper() == "RTC" and len(cells) >= 6:
             clock = read_stamp(f"{'-'.join(cells[:3])} {_time_of_day(cells[3:6])}")
         elif kind.upper() == "CAM" and len(cells) >= 2:
-            moment, name = read_stamp(cells[0]), cells[1]
+            moment, name = read_stamp(cells[0]) or _resaved(cells[0], day_first), cells[1]
             if moment is None and clock and len(cells) >= 4:
                 moment, name = read_stamp(f"{clock.date()} {_time_of_day(cells[:3])}"), cells[3]
                 if moment and (clock.hour - moment.hour) > 12:  # past midnight
                     moment += timedelta(days=1)
                 clock = moment or clock
             yield name.partition(".")[0], capture_at(moment, "sensecam")
+
+
+def _resaved(text: str, day_first: bool | None) -> datetime | None:
+    """A stamp that a spreadsheet rewrote in its own way, unless that left day and month in doubt."""
+    if ":" in text:
+        with suppress(InputError):
+            return parse_full_date(text, day_first)
+    return None
 
 
 def _time_of_day(cells: list[str]) -> str:

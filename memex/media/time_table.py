@@ -11,7 +11,7 @@ from memex.media.kinds import looks_like_media
 from memex.media.path_times import moment_in_name
 from memex.media.stamps import read_degrees
 from memex.media.tables import column_name, from_text_cell, read_rows
-from memex.media.written_dates import AmbiguousDateError, is_day_first, parse_full_date
+from memex.media.written_dates import AmbiguousDateError, parse_full_date, proven_order, tidy
 
 # The headings that each field may have, the best first, as `column_name` spells them.
 _HEADINGS = {
@@ -57,8 +57,7 @@ def read_time_table(
     zone = parse_zone(timezone) if timezone else None
     records = _read_records(data)
     if day_first is None:
-        orders = {is_day_first(fields.get(name, "")) for _, fields in records for name in _TIMES} - {None}
-        day_first = orders.pop() if len(orders) == 1 else None
+        day_first = proven_order(fields.get(name, "") for _, fields in records for name in _TIMES)
     rows = []
     for line, fields in records:
         try:
@@ -159,7 +158,7 @@ def _locate(capture: Capture, fields: _Fields) -> Capture:
     position = []
     for name, limit in (("latitude", 90), ("longitude", 180)):
         if name in fields:
-            degrees = read_degrees(fields[name])
+            degrees = read_degrees(tidy(fields[name]))
             if degrees is None or abs(degrees) > limit:
                 raise InputError(f"{fields[name]!r} is no {name}: give degrees from -{limit} to {limit}")
             position.append(degrees)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from datetime import datetime, timedelta, timezone, tzinfo
 
 from dateutil import parser
@@ -34,6 +35,12 @@ def is_day_first(text: str) -> bool | None:
     if match is None or (int(match[1]) > 12) == (int(match[3]) > 12):
         return None
     return int(match[1]) > 12
+
+
+def proven_order(dates: Iterable[str]) -> bool | None:
+    """Whether the day comes first in a file's dates, if some prove it and none contradicts them."""
+    orders = set(map(is_day_first, dates)) - {None}
+    return orders.pop() if len(orders) == 1 else None
 
 
 def parse_full_date(text: str, day_first: bool | None = None) -> datetime:

@@ -15,9 +15,6 @@ from memex.search.query import Query
 from memex.search.visits import Span, VisitFinder
 from memex.storage.store import Store
 
-# A neighbour that scores this share of a hit's score shows the same thing.
-_NEARLY_AS_GOOD = 0.8
-
 
 def present(store: Store, findings: Findings, query: Query, options: SearchOptions) -> Hits:
     asked = query.subject.source if query.subject and query.subject.is_frame else None
@@ -61,16 +58,17 @@ def _visits(
 ) -> list[tuple[Found, Visit | None]]:
     """The best frame of each visit. A frame that was asked about by its id is no answer, nor is its visit."""
     finder = VisitFinder(connection, options.filter)
-    scores = [(found.row.id, found.score) for found in ranked]
+    confident = {found.row.id for found in ranked if found.score >= CONFIDENT}
     chosen: list[tuple[Found, Visit | None]] = []
     spans: list[Span] = []
     for found in sorted(ranked, key=lambda found: found.row.id != asked):
         instant = found.row.instant
         if instant != UNDATED and any(span.first <= instant <= span.last for span in spans):
             continue
-        least = min(CONFIDENT, _NEARLY_AS_GOOD * found.score) if found.score < CONFIDENT else CONFIDENT
-        matching = {frame for frame, score in scores if score >= least}
-        span = finder.around(found.row, matching, by_look=found.evidence == "view" or found.score < CONFIDENT)
+        is_sure = found.score >= CONFIDENT
+        span = finder.around(
+            found.row, confident if is_sure else set(), found.evidence == "view" or not is_sure
+        )
         # A weaker hit whose run reaches a stronger one's is the fringe of that visit.
         is_new = instant == UNDATED or not any(s.first <= span.last and span.first <= s.last for s in spans)
         spans.append(span)

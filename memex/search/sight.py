@@ -15,7 +15,7 @@ from memex.vision.appearance import chroma, is_blank
 from memex.vision.corners import find_corners
 from memex.vision.encoder import LONGEST_SIDE
 from memex.vision.encoding import Encoding
-from memex.vision.features import Features, fit_within
+from memex.vision.features import Features, crop, fit_within
 from memex.vision.matching import best_matches
 from memex.vision.signatures import to_bits
 from memex.vision.thumbnails import THUMBNAIL_SIDE
@@ -73,6 +73,11 @@ class Sight:
         if self.frame:
             return bool(self.frame.blank)
         return is_blank(fit_within(self.subject.pixels, THUMBNAIL_SIDE))
+
+    @property
+    def middle_is_blank(self) -> bool:
+        """Then it is no close-up of anything."""
+        return is_blank(crop(fit_within(self.small, THUMBNAIL_SIDE), _MIDDLE))
 
     @cached_property
     def encoding(self) -> Encoding:

@@ -18,6 +18,7 @@ from memex.vision.signatures import hamming
 CHANGED = 0.31
 _WITNESSES = 10
 _FEWEST_OCCASIONS = 3
+_THIN_EVIDENCE = 0.75  # one or two witnesses have quirks that a median would remove
 _COLOUR = 0.5
 _BORDER = 0.3  # cells; nearer to a witness's edge, most of the patch is out of its sight
 _ROUTINE = ((5, 0.56), (24, SAME_VIEW))
@@ -92,4 +93,6 @@ def _surprise(sight: Sight, witnesses: Gallery) -> Floats:
     # What a turn of the head brought into view is no change.
     typical = np.where(seen_by >= min(_FEWEST_OCCASIONS, len(witnesses)), typical, 0)
     deficit = np.maximum(np.median(typical) - typical, 0)
+    if len(witnesses) < _FEWEST_OCCASIONS:
+        deficit *= _THIN_EVIDENCE
     return np.asarray(np.sqrt(deficit * smooth(deficit, grid)), np.float32)

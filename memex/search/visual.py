@@ -170,7 +170,7 @@ class _Search:
         if self._mode != "auto":
             return self._mode == "object"
         is_view = usual is not None or self._seen_often(whole.gallery, whole.evidence)
-        return self._sight.subject.region is not None or not is_view
+        return self._sight.subject.region is not None or not (is_view or self._sight.middle_is_blank)
 
     def _weigh_thing(self, whole: Judgement) -> None:
         sight, encoder, region = self._sight, self._core.encoder(), self._sight.subject.region

@@ -12,7 +12,7 @@ from memex.arrays import Floats, Pixels
 from memex.errors import ModelError
 from memex.models import Models
 from memex.vision.features import resize
-from memex.vision.runtime import Network
+from memex.vision.runtime import Network, has_gpu
 
 REPOSITORY = "facebook/dinov2-small"
 PATCH_SIDE = 14
@@ -29,8 +29,11 @@ class Dinov2:
 
     def __init__(self, models: Models, layers: tuple[int, ...] = (DEPTH,), threads: int = 1) -> None:
         self.weights = models.fetch(REPOSITORY, "model.safetensors")
-        name = f"dinov2-{'-'.join(map(str, layers))}-v1.onnx"
-        graph = models.derived(self.weights, name, lambda: build_graph(self.weights, layers))
+        quantise = not has_gpu()
+        name = f"dinov2-{'-'.join(map(str, layers))}-{'int8' if quantise else 'float'}-v1.onnx"
+        graph = models.derived(
+            self.weights, name, lambda: build_graph(self.weights, layers, quantise=quantise)
+        )
         self._network = Network(graph, threads)
         with np.load(models.derived(self.weights, "dinov2-v1.npz", self._extract_tables)) as tables:
             self.digest = str(tables["digest"])
