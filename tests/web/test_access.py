@@ -7,6 +7,12 @@ from playwright.sync_api import expect
 from tests.web import diary
 from tests.web.browser import DESKTOP, PHONE, press, show
 
+# Only the violations leave the browser: the whole report takes longer to send than to make.
+AUDIT = """async () => {
+    const { violations } = await axe.run({ resultTypes: ["violations"] });
+    return violations.map(({ id, nodes }) => [id, nodes[0].html]);
+}"""
+
 
 @pytest.mark.parametrize(("device", "theme"), [(DESKTOP, "light"), (PHONE, "dark")], ids=["desktop", "phone"])
 def test_axe_finds_nothing_and_no_view_is_wider_than_the_window(visit, stocked, people, device, theme):
@@ -23,12 +29,12 @@ def test_axe_finds_nothing_and_no_view_is_wider_than_the_window(visit, stocked, 
     found = []
 
     def audit(name):
-        violations = Axe().run(page).response["violations"]
-        found.extend((name, each["id"], each["nodes"][0]["html"]) for each in violations)
+        found.extend((name, *each) for each in page.evaluate(AUDIT))
         if page.evaluate("document.documentElement.scrollWidth") > device["viewport"]["width"]:
             found.append((name, "too wide"))
 
     with visit(stocked, **device, color_scheme=theme) as page:
+        page.evaluate(Axe().axe_script)  # once is enough, since a change of view keeps the document
         for route in routes:
             show(page, route)
             audit(route)

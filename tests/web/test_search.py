@@ -121,6 +121,15 @@ def test_words_find_the_sign_that_shows_them(page):
     expect(page.locator(".judgement")).to_contain_text("Words in the picture")
 
 
+def test_words_that_nothing_could_answer_lead_to_the_library(visit, library, photos):
+    library.ingest(photos.garden)
+    with visit(library) as page:
+        show(page, "/search?text=ferry")
+        expect(page.get_by_role("heading", name="Words cannot find anything yet")).to_be_visible()
+        follow(page, "Open the library")
+        expect(page.get_by_role("button", name="Read text")).to_be_visible()
+
+
 def test_filters_narrow_a_search(page, photos, stocked, people):
     stocked.people.rename(people[1].id, "Neighbour")
     stocked.places.rename(stocked.places.list(hours="15-16")[0].id, "Garden")

@@ -68,10 +68,9 @@ function verdict({ sure, sameView, alike }, query, hasMore, note) {
     const isPictured = query.photo || query.frame;
     // Any other note says that the search itself fell short, and then "never" would claim too much.
     if (!isPictured || (note && note !== UNSURE)) return say("No confident match", rest);
-    return say(
-      query.frame ? "Not seen at any other time" : "Never seen before",
-      `Nothing in your log is a confident match. ${rest}`,
-    );
+    return query.frame
+      ? say("Not seen at any other time", `No other visit is a confident match. ${rest}`)
+      : say("Never seen before", `Nothing in your log is a confident match. ${rest}`);
   }
   const isCut = hasMore && !alike.length && !sameView.length;
   const often = query.frame ? otherTimes(sure.length) : times(sure.length);

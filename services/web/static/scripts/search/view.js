@@ -1,7 +1,7 @@
 // The search page: the question on one side, the answer on the other.
 
 import { amended, boxIn, go, numbersIn } from "../addresses.js";
-import { thumbnailOf } from "../api.js";
+import { get, thumbnailOf } from "../api.js";
 import { make } from "../dom.js";
 import { button, chip, chooseFiles, emptyState, field, link, menu, row, submit } from "../parts/controls.js";
 import { later, remark } from "../parts/feedback.js";
@@ -42,11 +42,24 @@ export async function searchView(context) {
     const words = "A photo that you search with is not stored, so it is gone when the page is reloaded.";
     return [top, emptyState("photo", "Show that photo again", words, choosePhoto({ style: "primary" }))];
   }
-  const found = later(`Searching ${count(status.frames, "frame")}…`, async () =>
-    results(await answer(query, context), context),
-  );
+  const found = later(`Searching ${count(status.frames, "frame")}…`, async () => {
+    const reply = await answer(query, context);
+    const isBlind = query.text && !reply.hits.length && (await knowsNoWords(signal));
+    return isBlind ? wordsAreOff() : results(reply, context);
+  });
   const asked = (query.photo || query.frame) && questionPanel(query, await imageAsked(query, signal));
   return [top, make(asked ? "div.search.with-picture" : "div.search", asked, found)];
+}
+
+async function knowsNoWords(signal) {
+  const { text, ocr } = await get("/enrich", {}, signal);
+  return !text.done && !ocr.done;
+}
+
+function wordsAreOff() {
+  const words = "memex has not described your frames or read the text in them. Start either in the library.";
+  const open = link("Open the library", "#/library", { style: "primary" });
+  return make("div", { role: "status" }, emptyState("search", "Words cannot find anything yet", words, open));
 }
 
 function start(context) {
@@ -70,8 +83,7 @@ function searchBar(query, withPhotoButtons) {
     type: "search",
     value: query.text,
     "aria-label": "Describe it",
-    placeholder:
-      query.photo || query.frame ? "Add words to the photo" : "Describe it, or type words it showed",
+    placeholder: query.photo || query.frame ? "Add words" : "Describe it, or type words it showed",
     autocomplete: "off",
     autofocus: !withPhotoButtons && matchMedia("(pointer: fine)").matches,
     "data-focus": "text",
