@@ -102,3 +102,10 @@ def test_mistakes_name_their_line(text, reason):
 def test_utf8_is_never_taken_for_another_encoding(note):
     table = f"path,time,note\na.jpg,2024-03-14 14:05,{note}\nb.jpg,1998-03-24 09:00,Scan"
     assert read_time_table(table.encode())[0].note == note
+
+
+def test_a_position_may_be_typed_in_wide_digits():
+    [row] = read_time_table(
+        "path,time,lat,lon\na.jpg,2024-03-14,\uff14\uff18\uff0e\uff15,\u201311.5".encode()
+    )
+    assert (row.capture.latitude, row.capture.longitude) == (48.5, -11.5)

@@ -203,6 +203,19 @@ def test_camera_logs_however_saved(tmp_path, save):
     assert when(photo(tmp_path / "H00/M03/00000399.JPG")) == "2010-05-10 15:28:35 sensecam"
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("10/05/2010 15:28", "13/05/2010 09:00", "2010-05-10 15:28:00 sensecam"),
+        ("5/10/2010 3:28:35 PM", "5/13/2010 9:00:00 AM", "2010-05-10 15:28:35 sensecam"),
+        ("10.05.2010 15:28", "11.05.2010 09:00", "None None"),
+    ],
+)
+def test_a_log_that_a_spreadsheet_saved_is_read_unless_ambiguous(tmp_path, first, second, expected):
+    write(tmp_path / "sensor.csv", f"CAM,{first},00000399.JPG,P,,\nCAM,{second},00000400.JPG,P,,\n")
+    assert when(photo(tmp_path / "00000399.JPG")) == expected
+
+
 def test_a_sensecam_log_runs_past_midnight(tmp_path):
     lines = ["RTC,2006,11,20,23,35,54", "CAM,23,59,07,00000001.JPG,P", "CAM,00,00,09,00000002.JPG,T"]
     write(tmp_path / "sensor.csv", "\n".join(lines))
