@@ -1,6 +1,5 @@
 """Scores the product's own ingest and search on a set: `library/` and a CSV of what is relevant."""
 
-import os
 import tempfile
 import time
 import unicodedata
@@ -49,9 +48,9 @@ def read_truth(folder: Path, truth: Path | None) -> dict[Path, set[Path]]:
             raise InputError(f"Line {line} of {table} lacks a query or a relevant file.")
         query, answer = (_file_named(folder, cells[column]) for column in columns)
         for path in (query, answer):
-            if not os.path.isfile(path):
+            if not path.is_file():
                 raise InputError(f"Line {line} of {table} names {path}, which is not there.")
-        relevant[query.resolve()].add(answer.resolve())
+        relevant[query].add(answer)
     if not (asked := {query: answers - {query} for query, answers in relevant.items() if answers - {query}}):
         raise InputError(f"{table} holds no query.")
     return asked
@@ -61,7 +60,7 @@ def _file_named(folder: Path, cell: str) -> Path:
     """macOS spells é as two characters and other systems as one, so a table and a disk may differ."""
     name = PureWindowsPath(cell).as_posix()
     spellings = [folder / name, *(folder / unicodedata.normalize(form, name) for form in ("NFC", "NFD"))]
-    return next(filter(os.path.isfile, spellings), spellings[0]).absolute()
+    return next(filter(Path.is_file, spellings), spellings[0]).resolve()
 
 
 def score_library(

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from memex.evaluation.retrieval import average_precision, benchmark_retrieval
+from memex.evaluation.retrieval import average_precision, benchmark_retrieval, read_truth
 from tests.scenes import glance, save, scene
 from tests.shared import DATA, needs_data
 
@@ -37,6 +37,15 @@ def test_a_truth_file_that_names_a_missing_photo_is_refused(memex, small_set):
     (folder / "truth.csv").write_text("query,relevant\nqueries/0.jpg,library/gone.jpg\n")
     result = memex("benchmark", "retrieval", folder)
     assert result.code == 2 and "Line 2" in result.err and "gone.jpg" in result.err
+
+
+@pytest.mark.parametrize(("on_disk", "in_table"), [("\u00e9", "e\u0301"), ("e\u0301", "\u00e9")])
+def test_an_accent_may_be_spelt_either_way(tmp_path, on_disk, in_table):
+    (tmp_path / "query.jpg").touch()
+    (photo := tmp_path / f"caf{on_disk}.jpg").touch()
+    (tmp_path / "truth.csv").write_text(f"query,relevant\nquery.jpg,caf{in_table}.jpg\n", "utf-8")
+    [[found]] = read_truth(tmp_path, None).values()
+    assert found.samefile(photo)
 
 
 @needs_data
