@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, File, Form, Response, UploadFile
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from memex.errors import InputError
 from memex.library import Library
@@ -32,6 +32,12 @@ class SearchForm(FilterFields):
     following_frame: IdField | None = None
     following_text: str | None = None
     within: str = "1h"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spelt_as_options(cls, fields: dict[str, object]) -> dict[str, object]:
+        """`all-frames`, as the command line spells it, is `all_frames`."""
+        return fields | {name.replace("-", "_"): value for name, value in fields.items() if "-" in name}
 
     def ask(self, library: Library, explain: bool) -> tuple[bytes | int | None, Hits]:
         picture = _one_of(self.image, self.frame)

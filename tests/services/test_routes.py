@@ -19,6 +19,11 @@ def test_search_takes_its_options_as_form_fields(client, log):
     assert {hit["path"] for hit in hits} == set(map(str, log.paths[1][2:]))
 
 
+def test_a_field_may_be_spelt_as_its_option(client):
+    hits = client.post("/api/search", data={"frame": 3, "all-frames": "true"}).json()["hits"]
+    assert hits and all(hit["visit"] is None for hit in hits)
+
+
 def test_a_posted_frame_is_searchable_at_once_and_kept_once(client):
     posted = [
         client.post("/api/frames", files=upload(scene(9)), data={"taken_at": "2025-01-02T03:04:05+02:00"})
