@@ -6,7 +6,15 @@ from typing import Annotated
 import typer
 
 from memex.options import Mode
-from services.cli.common import EncoderOption, JsonOption, ModelsOption, emit, progress_bar, say
+from services.cli.common import (
+    EncoderOption,
+    JsonOption,
+    ModelsOption,
+    UnusedLibrary,
+    emit,
+    progress_bar,
+    say,
+)
 
 app = typer.Typer()
 
@@ -15,12 +23,10 @@ app = typer.Typer()
 def retrieval(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Holds library/, queries/ and truth.csv.")],
     truth: Annotated[Path | None, typer.Option(metavar="FILE", help="Another CSV of query,relevant.")] = None,
-    mode: Annotated[Mode, typer.Option(help="The mode of every search.")] = "auto",
+    mode: Annotated[Mode, typer.Option(metavar="NAME", help="The mode of every search.")] = "auto",
     encoder: EncoderOption = None,
     models: ModelsOption = None,
-    library: Annotated[
-        Path | None, typer.Option(hidden=True)
-    ] = None,  # accepted everywhere; never touched here
+    library: UnusedLibrary = None,
     as_json: JsonOption = False,
 ) -> None:
     """Ingest a set into a temporary library, search it, and score the rankings."""

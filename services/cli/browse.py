@@ -16,6 +16,7 @@ from services.cli.common import (
     LibraryOption,
     Person,
     Place,
+    StopAfter,
     Weekdays,
     counted,
     emit,
@@ -30,7 +31,7 @@ _ROWS_PER_TABLE = 1000
 
 @app.command("list")
 def list_frames(
-    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Stop after this many.")] = None,
+    limit: StopAfter = None,
     newest_first: Annotated[bool, typer.Option("--newest-first", help="Go back in time.")] = False,
     after: After = None,
     before: Before = None,
@@ -89,7 +90,7 @@ def status(library: LibraryOption = None, as_json: JsonOption = False) -> None:
     say("Library:", state.library)
     if not state.frames:
         return say("It is empty. Add photos with `memex ingest FOLDER`.")
-    span = f", from {state.first:%Y-%m-%d} to {state.last:%Y-%m-%d}" if state.first else ""
+    span = f", from {state.first:%Y-%m-%d %H:%M} to {state.last:%Y-%m-%d %H:%M}" if state.first else ""
     say(counted(state.frames, "frame") + span)
     say(f"{state.undated:,} undated, {counted(state.skipped, 'file')} skipped")
     return say(f"{state.bytes / 1e6:,.1f} MB, with the {state.encoder} encoder")

@@ -10,7 +10,16 @@ import typer
 
 from memex.errors import InputError, UnreadableMediaError
 from memex.models import Models
-from services.cli.common import JsonOption, ModelsOption, counted, emit, progress_bar, say, show_table
+from services.cli.common import (
+    JsonOption,
+    ModelsOption,
+    UnusedLibrary,
+    counted,
+    emit,
+    progress_bar,
+    say,
+    show_table,
+)
 
 if TYPE_CHECKING:
     from memex.evaluation.classification.benchmark import Result
@@ -71,6 +80,7 @@ def train(
     longest_side: LongestSide = None,
     seed: Seed = 0,
     models: ModelsOption = None,
+    library: UnusedLibrary = None,
     as_json: JsonOption = False,
 ) -> None:
     """Learn to tell classes apart from a folder of images for each."""
@@ -98,8 +108,9 @@ def train(
 @app.command()
 def classify(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file made by `memex train`.")],
-    images: Annotated[list[str], typer.Argument(metavar="IMAGE...", show_default=False)],
+    images: Annotated[list[str], typer.Argument(metavar="IMAGE", help="Picture files.")],
     models: ModelsOption = None,
+    library: UnusedLibrary = None,
     as_json: JsonOption = False,
 ) -> None:
     """Name the class of each image."""
@@ -157,6 +168,7 @@ def benchmark(
     longest_side: LongestSide = None,
     seed: Seed = 0,
     models: ModelsOption = None,
+    library: UnusedLibrary = None,
     as_json: JsonOption = False,
 ) -> None:
     """Train, test and report. Several values of an option, as in --words 50,200, are compared."""

@@ -21,12 +21,25 @@ def _filter(text: str, metavar: str) -> object:
     return typer.Option(help=text, metavar=metavar, rich_help_panel="Filters", show_default=False)
 
 
+def named_path(text: str) -> Path:
+    """A script's unset variable gives an empty name, which `Path` would take for the current folder."""
+    if not text:
+        raise typer.BadParameter("The name is empty.")
+    return Path(text)
+
+
 LibraryOption = Annotated[
     Path | None,
     typer.Option(
-        "--library", envvar="MEMEX_LIBRARY", metavar="DIR", help="The library, if not the usual one."
+        "--library",
+        envvar="MEMEX_LIBRARY",
+        metavar="DIR",
+        parser=named_path,
+        help="The library, if not the usual one.",
     ),
 ]
+# For the commands that touch no library, so that a script can pass the same options to all.
+UnusedLibrary = Annotated[str | None, typer.Option("--library", hidden=True)]
 ModelsOption = Annotated[
     Path | None,
     typer.Option(
@@ -35,9 +48,16 @@ ModelsOption = Annotated[
 ]
 EncoderOption = Annotated[
     EncoderName | None,
-    typer.Option(envvar="MEMEX_ENCODER", help="For a new library. classic needs no download."),
+    typer.Option(
+        envvar="MEMEX_ENCODER",
+        metavar="NAME",
+        help="For a new library: dinov2, or classic, which needs no download.",
+    ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
+StopAfter = Annotated[
+    int | None, typer.Option("--limit", min=1, max=10**9, metavar="N", help="Stop after this many.")
+]
 After = Annotated[str | None, _filter("From this time on: 2024-03-04, March 2024, yesterday.", "TIME")]
 Before = Annotated[str | None, _filter("Up to, and without, this time.", "TIME")]
 Hours = Annotated[str | None, _filter("A time of day: 9-17, 22:00-6:00.", "RANGE")]

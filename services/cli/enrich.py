@@ -17,6 +17,7 @@ from services.cli.common import (
     ModelsOption,
     Person,
     Place,
+    StopAfter,
     Weekdays,
     counted,
     emit,
@@ -69,7 +70,7 @@ def enrich(
     if as_json:
         return emit(report)
     show_table(
-        ("stage", "this run", "covered"),
+        ("Stage", "This run", "Covered"),
         (
             (
                 stage,
@@ -94,9 +95,7 @@ def _summarise(report: "EnrichReport") -> None:
 
 @app.command()
 def events(
-    limit: Annotated[
-        int | None, typer.Option(min=1, max=10**9, metavar="N", help="Stop after this many.")
-    ] = None,
+    limit: StopAfter = None,
     newest_first: Annotated[bool, typer.Option("--newest-first", help="Go back in time.")] = False,
     after: After = None,
     before: Before = None,
@@ -126,7 +125,7 @@ def events(
         if as_json:
             for event in found:
                 emit(event)
+        elif rows := [list(vars(event).values()) for event in found]:
+            show_table(("Id", "Start", "End", "Frames", "Key frame", "Town"), rows)
         else:
-            show_table(
-                ("id", "start", "end", "frames", "key frame", "town"), (list(vars(e).values()) for e in found)
-            )
+            say("No events.")

@@ -14,6 +14,7 @@ from services.cli.common import (
     LibraryOption,
     counted,
     emit,
+    named_path,
     open_library,
     say,
     show_table,
@@ -23,9 +24,7 @@ app = typer.Typer()
 exclude = typer.Typer(no_args_is_help=True, help="Keep folders and files out for good.")
 app.add_typer(exclude, name="exclude")
 
-Ids = Annotated[
-    list[int] | None, typer.Argument(metavar="[ID...]", help="Frames, as `memex list` numbers them.")
-]
+Ids = Annotated[list[int] | None, typer.Argument(metavar="ID", help="Frames, as `memex list` numbers them.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 Pattern = Annotated[str, typer.Argument(help="A name or a path, with * and ? if need be: Private, '*.png'.")]
 
@@ -70,7 +69,8 @@ def forget(
 @app.command()
 def unforget(
     paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="[PATH...]", help="Forgotten files, or their folders.")
+        list[Path] | None,
+        typer.Argument(metavar="PATH", parser=named_path, help="Forgotten files, or their folders."),
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="All that was ever forgotten.")] = False,
     library: LibraryOption = None,

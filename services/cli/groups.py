@@ -41,7 +41,7 @@ def _print(groups: Sequence["Group"], as_json: bool) -> None:
     elif groups:
         own = [column for column in _OWN_COLUMNS if hasattr(groups[0], column)]
         show_table(
-            ("id", "visits", "time", "last seen", *own, "name"),
+            ("Id", "Visits", "Time", "Last seen", *map(str.capitalize, own), "Name"),
             (
                 (
                     g.id,
@@ -89,8 +89,11 @@ def list_places(
 ) -> None:
     """The named ones first, then the most visited."""
     with open_library(library) as opened:
-        _print(opened.places.list(limit=limit, after=after, before=before, person=person), as_json)
+        found = opened.places.list(limit=limit, after=after, before=before, person=person)
         covered = opened.coverage()["places"]
+    _print(found, as_json)
+    if not (found or as_json):
+        say("No places.")
     if covered.done < covered.total:
         say(f"Places cover {covered.done:,} of {covered.total:,} frames: run `memex enrich`.", error=True)
 
@@ -112,11 +115,11 @@ def _add_shared_commands(commands: typer.Typer, side: Literal["people", "places"
         if not as_json:
             say()
             show_table(
-                ("start", "end", "frames", "key frame"), (list(vars(stay).values()) for stay in group.visits)
+                ("Start", "End", "Frames", "Key frame"), (list(vars(stay).values()) for stay in group.visits)
             )
             if faces := getattr(group, "face_list", None):
                 say()
-                show_table(("face", "frame"), ((face.id, face.frame) for face in faces))
+                show_table(("Face", "Frame"), ((face.id, face.frame) for face in faces))
 
     @commands.command("name")
     def rename(which: Which, name: str, library: LibraryOption = None, as_json: JsonOption = False) -> None:
@@ -138,7 +141,7 @@ _add_shared_commands(places, "places")
 @people.command()
 def split(
     which: Which,
-    faces: Annotated[list[int], typer.Argument(metavar="FACE...", help="Ids, as `show` lists them.")],
+    faces: Annotated[list[int], typer.Argument(metavar="FACE", help="Ids, as `show` lists them.")],
     library: LibraryOption = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -16,6 +16,7 @@ from services.cli.common import (
     ModelsOption,
     counted,
     emit,
+    named_path,
     open_library,
     progress_bar,
     say,
@@ -28,7 +29,9 @@ WorkersOption = Annotated[int | None, typer.Option(metavar="N", help="Processes;
 
 @app.command()
 def ingest(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Photos, videos and folders.")],
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH", parser=named_path, help="Photos, videos and folders.")
+    ],
     timezone: Annotated[
         str | None,
         typer.Option(metavar="ZONE", envvar="MEMEX_TIMEZONE", help="For sources that give only UTC."),

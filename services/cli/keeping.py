@@ -19,6 +19,7 @@ from services.cli.common import (
     ModelsOption,
     counted,
     emit,
+    named_path,
     open_library,
     progress_bar,
     say,
@@ -63,7 +64,9 @@ def check(
 
 @app.command()
 def backup(
-    destination: Annotated[Path, typer.Argument(metavar="DEST", help="A new or empty folder.")],
+    destination: Annotated[
+        Path, typer.Argument(metavar="DEST", parser=named_path, help="A new or empty folder.")
+    ],
     library: LibraryOption = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -23,7 +23,7 @@ app = typer.Typer()
 commands = typer.Typer(no_args_is_help=True, help="Teach labels from a few frames, and correct them.")
 app.add_typer(commands, name="label")
 Name = Annotated[str, typer.Argument(metavar="NAME", show_default=False)]
-Frames = Annotated[list[int], typer.Argument(metavar="ID...", help="Frames, as `memex list` numbers them.")]
+Frames = Annotated[list[int], typer.Argument(metavar="ID", help="Frames, as `memex list` numbers them.")]
 
 
 @commands.command()

@@ -3,15 +3,54 @@
 import os
 import signal
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup, TyperOption
 
 from memex.errors import InputError, MemexError
 from services.cli import benchmark, browse, classify, enrich, ingest, keeping, labels, search, serve
 from services.cli.common import say
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
+_SECTIONS = {
+    "Taking in": "ingest rescan enrich",
+    "Finding": "search changes serve",
+    "Browsing": "list events moments people places label",
+    "Keeping": "status check backup export reindex times missing",
+    "Forgetting": "forget unforget exclude",
+    "Classifying and measuring": "train classify benchmark",
+}
+
+
+class _Commands(TyperGroup):
+    """Lists the commands by what they are for, and not by the module that they are in."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        for section, names in _SECTIONS.items():
+            for name in names.split():
+                command: Any = self.commands.pop(name)
+                command.rich_help_panel = section
+                self.commands[name] = command
+        _show_flags_bare(self)
+
+
+def _show_flags_bare(command: Any) -> None:
+    """Typer writes `--json <bool>`, as though a flag took a value."""
+    for option in command.params:
+        if isinstance(option, TyperOption) and option.is_flag:
+            option.metavar = ""
+    for inner in getattr(command, "commands", {}).values():
+        _show_flags_bare(inner)
+
+
+app = typer.Typer(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    add_completion=False,
+)
 for commands in (ingest, search, serve, browse, enrich, labels, keeping, classify):
     app.add_typer(commands.app)
 benchmarks = typer.Typer(no_args_is_help=True, help="Measure retrieval or classification on a data set.")

@@ -34,7 +34,9 @@ if TYPE_CHECKING:
 app = typer.Typer()
 Asked = TypeVar("Asked")
 Answer = TypeVar("Answer")
-Images = Annotated[list[str] | None, typer.Argument(metavar="IMAGE...", show_default=False)]
+Images = Annotated[
+    list[str] | None, typer.Argument(metavar="IMAGE", help="Picture files, in the library or not.")
+]
 Frames = Annotated[
     list[int] | None, typer.Option("--frame", metavar="ID", help="Ask about a frame of the library.")
 ]
@@ -47,13 +49,17 @@ def search(
     text: Annotated[
         str | None, typer.Option(metavar="WORDS", help="A description, or words in the picture.")
     ] = None,
-    mode: Annotated[Mode, typer.Option(help="What to look for.")] = "auto",
+    mode: Annotated[
+        Mode, typer.Option(metavar="NAME", help="What to look for: auto, place, object, page or person.")
+    ] = "auto",
     region: Annotated[
         str | None, typer.Option(metavar="L,T,R,B", help="A part of the image, in fractions.")
     ] = None,
     limit: Annotated[int, typer.Option(metavar="N", help="Hits for each query.")] = 20,
     all_frames: Annotated[bool, typer.Option("--all-frames", help="Rank single frames, not visits.")] = False,
-    order: Annotated[Order, typer.Option(help="newest puts the last confident hit first.")] = "score",
+    order: Annotated[
+        Order, typer.Option(metavar="NAME", help="score, or newest for the last confident hit first.")
+    ] = "score",
     more: Annotated[list[int] | None, typer.Option(metavar="ID", help="More like this frame.")] = None,
     fewer: Annotated[list[int] | None, typer.Option(metavar="ID", help="Fewer like this frame.")] = None,
     explain: Annotated[
@@ -87,6 +93,8 @@ def search(
     with open_library(library, models) as opened:
 
         def ask(query: str | int | None) -> Hits:
+            if query is None and not more and text is not None and not text.strip():
+                return Hits(note="The text is blank.")
             return opened.search(
                 query, text=text, mode=mode, region=region, limit=limit, all_frames=all_frames, order=order,
                 explain=explain or sheet is not None, more=more or (), fewer=fewer or (),
@@ -99,6 +107,8 @@ def search(
         for query, hits in _each(queries, ask, "hits" if as_json else None, failures):
             name = text if query is None else query
             emit({"query": name, "hits": hits, "note": hits.note}) if as_json else _show_hits(name, hits)
+            if explain and not as_json:
+                _show_matches(hits)
             if sheet:
                 answered.append((query, hits))
         if sheet and answered:
@@ -150,19 +160,33 @@ def _each(
 
 
 def _show_hits(name: object, hits: Hits) -> None:
-    say(f"{name or 'Examples'}:", hits.note or "")
+    say(f"{'Examples' if name is None else name or 'Search'}:", *filter(None, [hits.note]))
     if hits:
-        show_table(("Id", "When", "Frames", "Score", "Match", "File"), map(_hit_row, hits))
+        boxed = any(hit.box for hit in hits)
+        headings = ("Id", "When", "Frames", "Score", "Match", *["Box"] * boxed, "File")
+        show_table(headings, (_hit_row(hit, boxed) for hit in hits))
     for hit in hits:
         if hit.snippet:
             say(f"  {hit.id}: {hit.snippet}")
 
 
-def _hit_row(hit: Hit) -> list[object]:
+def _show_matches(hits: Hits) -> None:
+    rows = [
+        (hit.id, f"{match.strength:.2f}", _sides(match.query), _sides(match.hit))
+        for hit in hits
+        for match in hit.matches or ()
+    ]
+    if rows:
+        say()
+        show_table(("Id", "Strength", "In the query", "In the hit"), rows)
+
+
+def _hit_row(hit: Hit, boxed: bool) -> list[object]:
     start, end = (hit.visit.start, hit.visit.end) if hit.visit else (hit.taken_at, hit.taken_at)
     when = f"{start:%a %Y-%m-%d %H:%M}" + (f"-{end:%H:%M}" if end != start else "") if start else "undated"
     kind = hit.evidence if hit.confident else "look-alike"
-    return [hit.id, when, hit.visit.frames if hit.visit else 1, f"{hit.score:.2f}", kind, hit.path]
+    box = [_sides(hit.box or ())] * boxed
+    return [hit.id, when, hit.visit.frames if hit.visit else 1, f"{hit.score:.2f}", kind, *box, hit.path]
 
 
 def _sides(box: Sequence[float]) -> str:

@@ -8,7 +8,15 @@ from urllib.parse import quote
 import typer
 
 from memex.errors import InputError
-from services.cli.common import EncoderOption, LibraryOption, ModelsOption, open_library, say
+from services.cli.common import (
+    EncoderOption,
+    JsonOption,
+    LibraryOption,
+    ModelsOption,
+    emit,
+    open_library,
+    say,
+)
 
 app = typer.Typer()
 
@@ -22,6 +30,7 @@ def serve(
     encoder: EncoderOption = None,
     models: ModelsOption = None,
     library: LibraryOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Serve the web page and the HTTP API."""
     import uvicorn
@@ -39,7 +48,8 @@ def serve(
             if settings.token and not sys.stdout.isatty()
             else quote(api.state.token, safe="")
         )
-        say(f"Open http://{name}:{listener.getsockname()[1]}/?token={token}")
+        link = f"http://{name}:{listener.getsockname()[1]}/?token={token}"
+        emit({"url": link}) if as_json else say("Open", link)
         sys.stdout.flush()
         # No access log: it would hold the link's token, and what was searched for.
         config = uvicorn.Config(api, log_level="warning", access_log=False, timeout_graceful_shutdown=20)

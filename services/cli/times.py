@@ -12,6 +12,7 @@ from services.cli.common import (
     LibraryOption,
     counted,
     emit,
+    named_path,
     open_library,
     say,
     show_table,
@@ -44,7 +45,10 @@ def correct(
     after: After = None,
     before: Before = None,
     folder: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Frames from this folder.", rich_help_panel="Filters")
+        Path | None,
+        typer.Option(
+            metavar="DIR", parser=named_path, help="Frames from this folder.", rich_help_panel="Filters"
+        ),
     ] = None,
     dry_run: DryRun = False,
     library: LibraryOption = None,

@@ -50,6 +50,52 @@ def test_a_mistake_is_named(memex, filled, query, options, cause):
     assert result.code == 2 and cause in result.err and "Traceback" not in result.err
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        ["ingest", ""],
+        ["backup", ""],
+        ["unforget", ""],
+        ["status", "--library", ""],
+        ["times", "correct", "--folder", "", "--shift", "1h"],
+    ],
+)
+def test_an_empty_name_is_not_the_current_folder(memex, library, tmp_path, monkeypatch, call):
+    (here := tmp_path / "here").mkdir()
+    monkeypatch.chdir(here)
+    result = memex(*call)
+    assert result.code == 2 and "empty" in result.err and not any(here.iterdir())
+
+
+@pytest.mark.parametrize("command", ["list", "events", "moments"])
+def test_an_absurd_limit_is_a_mistake(memex, command):
+    assert memex(command, "--limit", 10**20).code == 2
+
+
+@pytest.mark.parametrize("text", ["", "  "])
+def test_blank_text_gets_no_hits_and_a_note(memex, text):
+    result = memex("search", "--text", text, "--json")
+    assert result.code == 0 and result.lines == [{"query": text, "hits": [], "note": "The text is blank."}]
+
+
+@pytest.mark.parametrize("command", [["list"], ["events"], ["places", "list"]])
+def test_an_empty_listing_says_so_only_to_people(memex, command):
+    assert memex(*command).out.startswith("No ") and memex(*command, "--json").out == ""
+
+
+def test_people_are_shown_boxes_and_what_matched(memex, filled, query):
+    call = ("search", query, "--mode", "object", "--region", "0.2,0.2,0.7,0.7", "--explain", "--limit", 1)
+    [hit] = memex(*call, "--json").lines[0]["hits"]
+    shown = memex(*call).out
+    for box in (hit["box"], hit["matches"][0]["query"]):
+        assert ",".join(f"{side:.2f}" for side in box) in shown
+
+
+def test_help_is_in_sections_and_gives_flags_no_value(memex):
+    assert "Forgetting" in memex("-h").out
+    assert "<bool>" not in next(line for line in memex("search", "-h").out.splitlines() if "--json" in line)
+
+
 def test_a_sheet_replaces_an_earlier_sheet_but_never_a_photo(memex, filled, query, tmp_path):
     for _ in range(2):
         assert memex("search", query, "--sheet", tmp_path / "sheet.png").code == 0
@@ -87,12 +133,17 @@ def test_light_commands_import_no_model_runtime(command):
     assert not {"onnxruntime", "onnx", "sklearn", "dlib"} & set(json.loads(printed.stdout.splitlines()[-1]))
 
 
-def test_the_docs_name_every_command():
-    def names(group, prefix):
-        for name, command in group.commands.items():
-            yield from (
-                names(command, f"{prefix} {name}") if hasattr(command, "commands") else [f"{prefix} {name}"]
-            )
+def commands(group, prefix="memex"):
+    for name, command in group.commands.items():
+        name = f"{prefix} {name}"
+        yield from commands(command, name) if hasattr(command, "commands") else [(name, command)]
 
+
+def test_every_command_takes_library_and_json():
+    for name, command in commands(typer.main.get_command(app)):
+        assert {"--library", "--json"} <= {each for option in command.params for each in option.opts}, name
+
+
+def test_the_docs_name_every_command():
     docs = re.sub(r"\s+", " ", " ".join(page.read_text() for page in (ROOT / "docs").glob("*.md")))
-    assert [name for name in names(typer.main.get_command(app), "memex") if name not in docs] == []
+    assert [name for name, _ in commands(typer.main.get_command(app)) if name not in docs] == []
