@@ -27,6 +27,7 @@ SETTLE = """async () => {
     const deadline = Date.now() + 60_000;
     for (let calm = 0; calm < 2; calm = (await isSettled()) ? calm + 1 : 0) {
         if (Date.now() > deadline) throw new Error("The page is still waiting.");
+        if (!calm) await new Promise((resolve) => setTimeout(resolve, 40));
         await new Promise(requestAnimationFrame);
     }
 }"""

@@ -24,7 +24,7 @@ PATIENCE = 30_000
 expect.set_options(timeout=PATIENCE)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def photos(tmp_path_factory):
     """Photos to ask with. None of them is in the library."""
     folder = tmp_path_factory.mktemp("questions")
@@ -38,7 +38,7 @@ def photos(tmp_path_factory):
     )
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def diary_library(tmp_path_factory):
     folder = tmp_path_factory.mktemp("diary")
     with Library(folder / "library") as opened:
@@ -52,7 +52,7 @@ def browser(photos):
     # A JPEG is a Motion JPEG of one frame, which Chromium plays as its camera.
     film = shutil.copy(photos.garden, photos.garden.with_suffix(".mjpeg"))
     camera = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
-    with chromium(*camera, f"--use-file-for-fake-video-capture={film}") as launched:
+    with chromium("--disable-gpu", *camera, f"--use-file-for-fake-video-capture={film}") as launched:
         yield launched
 
 
@@ -100,7 +100,8 @@ def watch(browser):
         trouble = []
         # The browser's zone is far from UTC, so that a wall clock that it shifts would show.
         options = {"base_url": address, "locale": "en-GB", "timezone_id": "Pacific/Auckland"}
-        with browser.new_context(**options, **(DESKTOP | device)) as context:
+        # Drawing spinners and fades without a GPU is costly.
+        with browser.new_context(**options, reduced_motion="reduce", **(DESKTOP | device)) as context:
             context.set_default_timeout(PATIENCE)
             own = (f"{address}/", f"blob:{address}/", "data:")
             context.on("request", lambda request: request.url.startswith(own) or trouble.append(request.url))
