@@ -18,17 +18,17 @@ from tests.processes import serving
 from tests.web.browser import chromium, settle
 
 HERE = Path(__file__).parent
-DAYS = 30
+DAYS = 20
 MUG, APPLE, PHONE = 1, 2, 3
-THINGS = {4: MUG, 15: MUG, 26: MUG, 7: APPLE, 20: APPLE, 10: PHONE, 23: PHONE}
+THINGS = {3: MUG, 10: MUG, 17: MUG, 7: APPLE, 14: PHONE}
 
 
 def render(day: int, thing: int, folder: Path) -> Path:
     path = folder / f"day-{day}.png"
     if not path.exists():
         options = [
-            "+W960",
-            "+H720",
+            "+W640",
+            "+H480",
             "+A0.3",
             "+R2",
             "-J",
@@ -41,18 +41,18 @@ def render(day: int, thing: int, folder: Path) -> Path:
 
 
 def make_log(folder: Path) -> Path:
-    """A visit to the desk every month or so, with a frame every six minutes."""
+    """A visit to the desk every seven weeks or so, with a frame every six minutes."""
     photos, dice = folder / "photos", random.Random(0)
     photos.mkdir(parents=True, exist_ok=True)
     for day in range(DAYS):
         picture = Image.open(render(day, THINGS.get(day, 0), folder)).convert("RGB")
         start = datetime(2023, 1, 9, 8) + timedelta(
-            days=35 * day + dice.randrange(5), minutes=dice.randrange(540)
+            days=52 * day + dice.randrange(5), minutes=dice.randrange(540)
         )
         for step in range(dice.randint(2, 6)):
-            left, top = dice.randrange(40), dice.randrange(30)
+            left, top = dice.randrange(28), dice.randrange(21)
             taken_at = start + timedelta(minutes=6 * step)
-            picture.crop((left, top, left + 920, top + 690)).save(
+            picture.crop((left, top, left + 612, top + 459)).save(
                 photos / f"{taken_at:%Y%m%d_%H%M%S}.jpg", quality=90
             )
     return photos
