@@ -34,6 +34,8 @@ class Browsing:
         **filters: Unpack[Filters],
     ) -> Iterator[Frame]:
         """Frames in order of time, undated ones last. `past` continues after the frame with that id."""
+        if limit is not None and limit < 0:
+            raise InputError(f"The limit must be 0 or more, not {limit}.")
         start = None if past is None else (self._row(past).instant, past)
         return islice(
             self._walk(Filter.parse(**filters), min(limit or _PAGE, _PAGE), start, newest_first), limit

@@ -61,11 +61,13 @@ class Library(Ingesting, Browsing, Enrichment, Keeping):
     ) -> Hits:
         """The other times that this was seen, best first.
 
-        An image is a path, a file's bytes, a Pillow image, an RGB array, or the id of a frame.
+        An image is a path, a file's bytes, a Pillow image, an RGB array, a frame, or a frame's id.
         `more` and `fewer` are ids of frames that the hits should be more, or less, like.
         `following` and `following_text` keep to what came `within` a while after seeing that.
         """
         options = SearchOptions(mode, limit, all_frames, order, explain, Filter.parse(**filters))
+        if image is None and not more and text is not None and not text.strip():
+            return Hits(note="The text is blank.")
         query = Query(
             subject=None if image is None else Subject.read(self.core, image, region),
             text=text,

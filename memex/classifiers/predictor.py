@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from memex.arrays import Floats
+from memex.arrays import Floats, Pixels
 from memex.classifiers.bags import vector_of
 from memex.classifiers.extractors import build_extractor, fingerprint
 from memex.classifiers.model import ClassifierModel
@@ -21,6 +21,7 @@ from memex.vision.signatures import normalise
 
 # Processors round int8 differently, so two fingerprints of one encoder are close but not equal.
 _SAME_ENCODER = 0.9
+_FLAT = 3  # levels of 255
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,17 @@ class Predictor:
             raise InputError("The model was trained with other weights or another version. Train it again.")
 
     def vector(self, image: ImageSource) -> Floats:
+        return self._vector_of(read_picture(image, self.model.options.longest_side).pixels)
+
+    def _vector_of(self, pixels: Pixels) -> Floats:
         options = self.model.options
-        features = self._extractor.extract(read_picture(image, options.longest_side).pixels)
-        return vector_of(features, self._codebook, options.levels, options.nearest)
+        return vector_of(self._extractor.extract(pixels), self._codebook, options.levels, options.nearest)
 
     def predict(self, image: ImageSource) -> Prediction:
-        vector = self.vector(image)
+        pixels = read_picture(image, self.model.options.longest_side).pixels
+        if np.ptp(pixels, axis=(0, 1)).max() <= _FLAT:
+            return Prediction(None, note="the picture is blank")
+        vector = self._vector_of(pixels)
         if not vector.any():
             return Prediction(None, note="the picture has no keypoints")
         probabilities = self.model.scorer.probabilities(vector[None])[0]

@@ -10,7 +10,7 @@ from memex.search.query import Subject
 from memex.vision.encoder import LONGEST_SIDE
 from memex.vision.features import to_grey
 
-_WORD = 9  # pixels
+_WORD = (9, 9)  # pixels
 
 
 def ink_differences(subject: Subject, candidates: list[tuple[int, Array]]) -> list[float] | None:
@@ -24,10 +24,14 @@ def ink_differences(subject: Subject, candidates: list[tuple[int, Array]]) -> li
     if not all(map(core.original, rows)):
         return None
     ours = _ink(to_grey(subject.pixels))
-    return [
-        _difference(ours, core.picture(row, LONGEST_SIDE), warp)
+    pages = [
+        _laid_over(ours, core.picture(row, LONGEST_SIDE), warp)
         for row, (_, warp) in zip(rows, candidates, strict=True)
     ]
+    inks, overlaps = map(np.array, zip(*pages, strict=True))
+    # Only where the candidates differ from each other is there anything to learn.
+    telling = cv2.blur(inks.var(axis=0), _WORD) ** 3 * overlaps.all(axis=0)
+    return [float((telling * cv2.blur((ours - ink) ** 2, _WORD)).sum()) for ink in inks]
 
 
 def _ink(grey: Array) -> Floats:
@@ -37,7 +41,8 @@ def _ink(grey: Array) -> Floats:
     return np.asarray(np.tanh(2 * band / (np.quantile(np.abs(band[::2, ::2]), 0.995) + 1)), np.float32)
 
 
-def _difference(ours: Floats, page: Pixels, warp: Array) -> float:
+def _laid_over(ours: Floats, page: Pixels, warp: Array) -> tuple[Floats, Array]:
+    """The page's ink where the query has it, and which pixels the page covers."""
     height, width = ours.shape
     to_page = warp * np.array([*page.shape[1::-1], 1])[:, None] / (width, height, 1)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
@@ -46,12 +51,11 @@ def _difference(ours: Floats, page: Pixels, warp: Array) -> float:
     )
     overlap = cv2.warpPerspective(np.ones(page.shape[:2], np.uint8), to_page, (width, height), None, flags)
     # Paper is never quite flat. A coarse flow follows its curl, and cannot bend one word into another.
-    flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST).calc(_bytes(ours), _bytes(theirs), None)
-    flow += np.indices((height, width), np.float32)[::-1].transpose(1, 2, 0)
-    theirs = cv2.remap(theirs, *cv2.split(flow), cv2.INTER_LINEAR)
-    unlike = cv2.blur((ours - theirs) ** 2, (_WORD, _WORD))
-    inside = cv2.erode(overlap, np.ones((2 * _WORD,) * 2, np.uint8)) > 0
-    return float(np.mean(unlike[inside] ** 2)) if inside.any() else np.inf
+    flow = np.zeros((height, width, 2), np.float32)
+    cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST).calc(_bytes(ours), _bytes(theirs), flow)
+    down, across = np.indices((height, width), np.float32)
+    followed = cv2.remap(theirs, across + flow[..., 0], down + flow[..., 1], cv2.INTER_LINEAR)
+    return np.asarray(followed, np.float32), cv2.erode(overlap, np.ones(_WORD, np.uint8), iterations=2)
 
 
 def _bytes(ink: Floats) -> Array:

@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self, TypeAlias
 
+import numpy as np
+
 from memex.arrays import Pixels
 from memex.catalog.frames import WHOLE_FRAMES, FrameRow, rows_by_id
 from memex.catalog.schema import recordings
@@ -16,28 +18,33 @@ from memex.core import Core
 from memex.errors import InputError, UnreadableMediaError
 from memex.media.pictures import ImageSource, read_picture
 from memex.options import Box
+from memex.results import Frame
 from memex.vision.encoder import LONGEST_SIDE
 from memex.vision.features import crop
 
-Example: TypeAlias = ImageSource | int
+Example: TypeAlias = ImageSource | Frame | int
 
 MOST_EXAMPLES = 20
 _LONGEST_TEXT = 10_000
-_LARGEST_READ = 4096
+_LARGEST_READ, _SMALLEST_REGION = 4096, 4
 _LARGEST_HASHED = 2**26
 
 
 @dataclass(frozen=True)
 class Subject:
     core: Core
-    source: Example
+    source: ImageSource | int
     region: Box | None = None
 
     @classmethod
     def read(cls, core: Core, source: Example, region: str | Sequence[float] | None = None) -> Self:
+        if isinstance(source, Frame | np.integer):
+            source = source.id if isinstance(source, Frame) else int(source)
         subject = cls(core, source, None if region is None else Box.parse(region))
         # A bad picture or id is refused here, whatever the library holds.
         _ = subject.frame if subject.is_frame else subject.pixels
+        if subject.region and min(subject.pixels.shape[:2]) < _SMALLEST_REGION:
+            raise InputError(f"The region is under {_SMALLEST_REGION} pixels across. Choose a larger one.")
         return subject
 
     @property

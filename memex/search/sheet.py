@@ -30,7 +30,7 @@ def draw_sheet(core: Core, searches: Sequence[tuple[Example | None, Sequence[Hit
         if source is not None:
             first = (hits[0].matches or []) if hits else []
             marks = [(match.query, match) for match in first]
-            sheet.paste(_tile(Subject(core, source).picture(_WIDTH), "query", _INK, marks), (_GAP, top))
+            sheet.paste(_tile(Subject.read(core, source).picture(_WIDTH), "query", _INK, marks), (_GAP, top))
         with core.store.database.reading() as connection:
             rows = rows_by_id(connection, (hit.id for hit in hits))
         for number, (hit, row) in enumerate(zip(hits, rows, strict=True)):

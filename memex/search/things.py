@@ -109,7 +109,7 @@ class _Cells:
         best = np.sort(table.max(axis=1), axis=1)
         # Capped, in case most of the gallery shows the thing.
         table -= np.minimum(best[:, int(_CHANCE_RANK * best.shape[1])], _MOST_BY_CHANCE)[:, None, None]
-        return np.asarray(np.maximum(table, 0, out=table))
+        return np.asarray(np.maximum(table, 0, out=table), np.float32)
 
     def near_one_spot(self, table: Floats, probe: Probe) -> Floats:
         """Each frame's weighted gains; for a thing seen alone, only those around one cell."""

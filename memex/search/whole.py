@@ -55,7 +55,7 @@ def verify_likeliest(
     promise = np.array([len(distinctive_matches(theirs, corners.vectors)[0]) for theirs in strongest])
     count = _VERIFIED
     if sight.shows_print:  # every close rival is verified
-        close = np.count_nonzero(promise >= max(_PROMISING, promise.max() / 3))
+        close = int((promise >= max(_PROMISING, promise.max() / 3)).sum())
         count = min(max(close, round(_MOST_VERIFIED * sight.page), count), _MOST_VERIFIED)
     # The two screens fail on different pages, so they take turns.
     in_turn = chain.from_iterable(zip_longest(screened[np.argsort(-promise)].tolist(), suspects.tolist()))

@@ -8,7 +8,7 @@ _CPU, _GPU = "CPUExecutionProvider", "CUDAExecutionProvider"
 
 
 def has_gpu() -> bool:
-    """Whether the installed ONNX Runtime offers one. Its int8 kernels are the CPU's, so a GPU takes floats."""
+    """Whether ONNX Runtime offers one. Its int8 kernels are the CPU's, so a GPU takes floats."""
     import onnxruntime
 
     return _GPU in onnxruntime.get_available_providers()

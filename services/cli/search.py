@@ -93,8 +93,6 @@ def search(
     with open_library(library, models) as opened:
 
         def ask(query: str | int | None) -> Hits:
-            if query is None and not more and text is not None and not text.strip():
-                return Hits(note="The text is blank.")
             return opened.search(
                 query, text=text, mode=mode, region=region, limit=limit, all_frames=all_frames, order=order,
                 explain=explain or sheet is not None, more=more or (), fewer=fewer or (),

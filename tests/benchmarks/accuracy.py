@@ -1,4 +1,4 @@
-"""Measures what `memex benchmark retrieval` does not: changes, confidence, a mixed library, each stage's gain.
+"""Measures changes, confidence, a mixed library, and what each stage of search adds.
 
     python -m tests.benchmarks.accuracy DATA ROUTINE WORK [changes] [confidence] [mixed] [stages]
 

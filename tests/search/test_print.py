@@ -51,3 +51,15 @@ def test_a_page_that_was_never_seen_is_not_confident(library, tmp_path):
         save(form(template, template), tmp_path / "forms", name=f"{template}.jpg")
     library.ingest(tmp_path / "forms")
     assert not any(hit.confident for hit in library.search(form(50, 50)))
+
+
+def test_copies_that_differ_by_one_word_are_told_apart(library, tmp_path):
+    def letter(days):
+        page = Image.fromarray(form(1, 1))
+        ImageDraw.Draw(page).text((250, 765), f"{days} days", "black", ImageFont.load_default(22))
+        return np.array(page)
+
+    paths = {days: save(letter(days), tmp_path / "letters", name=f"{days}.jpg") for days in (14, 28, 90)}
+    library.ingest(tmp_path / "letters")
+    for days, path in paths.items():
+        assert library.search(photographed(letter(days), 5))[0].path == path

@@ -12,6 +12,7 @@ from sqlalchemy import func, select
 
 from memex import Library
 from memex.catalog.schema import frames
+from memex.errors import InputError
 from tests.scenes import START, save, scene
 from tests.search.desk import BOOK, DAY, MUG, desk, holds
 
@@ -140,3 +141,14 @@ def test_a_frame_asked_about_by_id_is_not_its_own_answer(routine):
     [frame] = routine.library.frames(after=START + timedelta(days=9), limit=1)
     assert set(days(routine.library.search(frame.id, limit=2))) == {3, 12}
     assert routine.library.search(frame.path, all_frames=True, limit=1)[0].id == frame.id
+
+
+def test_a_frame_or_a_numpy_id_asks_as_its_id_does(routine):
+    [frame] = routine.library.frames(limit=1)
+    assert routine.library.search(frame) == routine.library.search(np.int64(frame.id))
+    assert routine.library.search(frame) == routine.library.search(frame.id)
+
+
+def test_a_region_under_a_few_pixels_is_refused(routine):
+    with pytest.raises(InputError, match="region is under"):
+        routine.library.search(NOW, region=(0.5, 0.5, 0.5001, 0.5001))

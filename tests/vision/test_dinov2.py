@@ -50,3 +50,12 @@ def test_the_int8_graph_stays_close_to_the_float_one(exact):
     cosines = (normalise(tokens) * normalise(exact[1])).sum(axis=1)
     assert cosines[0] > 0.95
     assert cosines[1:].mean() > 0.85
+
+
+@pytest.mark.filterwarnings("ignore:Specified provider")
+def test_a_runtime_that_offers_a_gpu_gets_the_float_graph(exact, monkeypatch, tmp_path):
+    for module in ("dinov2", "runtime"):
+        monkeypatch.setattr(f"memex.vision.{module}.has_gpu", lambda: True)
+    folder = Models().fetch(dinov2.REPOSITORY, "model.safetensors").parent
+    model = dinov2.Dinov2(Models(folder, cache=tmp_path))
+    np.testing.assert_allclose(model.tokens(pattern(), 12, 16)[0], exact[1], atol=1e-3)
