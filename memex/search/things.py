@@ -114,7 +114,7 @@ class _Cells:
     def near_one_spot(self, table: Floats, probe: Probe) -> Floats:
         """Each frame's weighted gains; for a thing seen alone, only those around one cell."""
         if not probe.alone:
-            return probe.weights @ table.max(axis=1)
+            return np.asarray(probe.weights @ table.max(axis=1), np.float32)
         scores = np.zeros(len(self._grids), np.float32)
         for grid in set(self._grids):
             members = np.array([each == grid for each in self._grids])
