@@ -24,6 +24,7 @@ _PAST_THE_BAR, _TIE_BREAK = 0.1, 0.15
 _CORNER_BONUS = 0.015
 _RIVAL = 0.4
 _CLOSE, _MOST_CLOSE, _CLEARLY_LESS = 0.7, 3, 0.6
+_STEP = 0.01  # keeps the ink's order where corners tie
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ def _settle_close_call(sight: Sight, gallery: Gallery, rivals: dict[int, Verifie
         differences = ink_differences(sight.subject, [(gallery.rows[i].id, rivals[i].warp) for i in close])
         # On a creased page every candidate differs much, and then the corners' choice stands.
         if differences and min(differences) < _CLEARLY_LESS * differences[0]:
-            share[np.array(close)[np.argsort(differences)]] = share[close]
+            share[np.array(close)[np.argsort(differences)]] = share[close] - _STEP * np.arange(len(close))
 
 
 def judge(sight: Sight, gallery: Gallery, alike: Likeness, verified: dict[int, Verified]) -> Judgement:
