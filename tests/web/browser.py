@@ -65,6 +65,12 @@ def show(page, route):
     settle(page)
 
 
+def go_back(page):
+    """Wait too, or the next click may land on the view that is being left."""
+    page.go_back()
+    settle(page)
+
+
 def press(scope, name, role="button"):
     scope.get_by_role(role, name=name, exact=True).click()
 

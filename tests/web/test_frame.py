@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.web import diary
-from tests.web.browser import confirm, drag, follow, press, settle, show
+from tests.web.browser import confirm, drag, follow, go_back, press, settle, show
 
 
 def open_frame(page, library, after):
@@ -36,8 +36,7 @@ def test_a_change_is_boxed_beside_the_usual_view_and_can_be_searched_for(page, s
     page.get_by_role("link", name="When else was it seen?").first.click()
     expect(page.locator(".confident .hit strong")).to_have_text([re.compile("12 Sept 2022")])
 
-    page.go_back()
-    settle(page)
+    go_back(page)
     drag(page, page.locator(".picker"), diary.BALL)
     expect(page).to_have_url(re.compile(rf"#/search\?frame={frame.id}&region="))
 

@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.web import diary
-from tests.web.browser import confirm, follow, press, search_for, settle
+from tests.web.browser import confirm, follow, go_back, press, search_for, settle
 
 
 def name(page, button, text):
@@ -63,7 +63,7 @@ def test_a_place_has_its_history_and_is_named_and_merged(page):
     expect(page.locator(".heading")).to_contain_text("2 visits · 10 min in all")
     follow(page, "All frames")
     expect(page.locator(".timeline a.tile")).to_have_count(4)
-    page.go_back()
+    go_back(page)
     merge_with_the_other(page)
     visits = len(diary.DESK_DAYS) + len(diary.GARDEN_DAYS)
     expect(page.get_by_role("heading", name=f"{visits} visits")).to_be_visible()

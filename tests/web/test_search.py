@@ -4,7 +4,19 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.web import diary
-from tests.web.browser import PHONE, choose, confirm, drag, follow, hand_over, press, search_for, settle, show
+from tests.web.browser import (
+    PHONE,
+    choose,
+    confirm,
+    drag,
+    follow,
+    go_back,
+    hand_over,
+    press,
+    search_for,
+    settle,
+    show,
+)
 
 GARDEN_VISITS = ["4 Mar 2023", "4 Mar 2024"]
 
@@ -37,7 +49,7 @@ def test_a_photo_finds_its_visits_and_back_returns_to_them(page, photos):
     expect(page.locator("h1")).to_have_text(re.compile("4 March 2024"))
     page.keyboard.press("ArrowLeft")
     settle(page)
-    page.go_back()
+    go_back(page)
     assert confident_days(page) == GARDEN_VISITS[::-1]
 
     page.reload()

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.benchmarks.timeline_speed import fill_catalog
 from tests.web import diary
-from tests.web.browser import confirm, follow, press, settle, show
+from tests.web.browser import confirm, follow, go_back, press, settle, show
 
 
 def top_tile(page):
@@ -36,7 +36,7 @@ def test_a_long_timeline_holds_few_tiles_and_back_returns_to_the_same_row(page, 
 
     page.mouse.click(260, 130)
     expect(page.locator(".viewer")).to_be_visible()
-    page.go_back()
+    go_back(page)
     assert top_tile(page) == scrolled
 
 
@@ -70,7 +70,7 @@ def test_the_calendar_leads_to_a_day_and_its_events(page, stocked):
 
     follow(page.locator(".events > li").last, "2 frames")
     expect(page.locator(".timeline a.tile")).to_have_text(["15:00", "15:05"])
-    page.go_back()
+    go_back(page)
     follow(page, "Later day")
     expect(page.locator("h1")).to_contain_text("20 June 2023")
 
@@ -92,6 +92,6 @@ def test_on_this_day_in_other_years(page):
     expect(page.locator(".section h2")).to_have_text(["1 year earlier", "2 years earlier", "3 years earlier"])
     page.locator(".section").last.locator(".card").click()
     expect(page.locator("h1")).to_contain_text("4 March 2022")
-    page.go_back()
+    go_back(page)
     follow(page, "Later day")
     expect(page.get_by_role("heading", name="Nothing on this day yet")).to_be_visible()
