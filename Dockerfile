@@ -1,4 +1,4 @@
-FROM python:3.11-slim-bookworm AS build
+FROM python:3.14-slim AS build
 # Commas between, such as cluster,enrich.
 ARG EXTRAS=cluster
 WORKDIR /source
@@ -6,7 +6,7 @@ COPY . .
 RUN python -m venv /opt/memex \
     && /opt/memex/bin/pip install --no-cache-dir --constraint constraints.txt ".[${EXTRAS}]"
 
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim
 COPY --from=build /opt/memex /opt/memex
 # A new volume takes its folder's mode. Open like /tmp, it suits whichever user owns the photos, and memex
 # makes a private folder inside.

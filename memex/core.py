@@ -29,8 +29,9 @@ _MOST_QUERY_THREADS = 4
 
 class Core:
     def __init__(self, folder: Path, encoder: EncoderName | None, models: Models) -> None:
-        if encoder not in (None, *get_args(EncoderName)):
-            raise InputError(f"{encoder!r} is no encoder: choose from {', '.join(get_args(EncoderName))}.")
+        names = get_args(EncoderName.__value__)
+        if encoder not in (None, *names):
+            raise InputError(f"{encoder!r} is no encoder: choose from {', '.join(names)}.")
         self.store, self.models = Store(folder), models
         self.index = InvertedIndex(self.store)
         self.writer = Writer(self.index)

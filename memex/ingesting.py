@@ -101,7 +101,7 @@ class Ingesting:
         interval: float = 1.0,
         stop: threading.Event | None = None,
         progress: Progress = silent,
-    ) -> Generator[IngestReport, None, None]:
+    ) -> Generator[IngestReport]:
         """Ingest until `stop` is set, with a report for each round that did something.
 
         A file is taken once it has stayed the same for `interval` seconds. A known folder may be away.

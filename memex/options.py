@@ -4,15 +4,15 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
-from typing import Literal, NamedTuple, Self, TypeAlias, TypedDict, Unpack, get_args
+from typing import Literal, NamedTuple, Self, TypedDict, Unpack, get_args
 
 from memex.errors import InputError
 from memex.media.typed_dates import parse_hours, parse_moment, parse_weekdays
 
-EncoderName: TypeAlias = Literal["dinov2", "classic"]
-Mode: TypeAlias = Literal["auto", "place", "object", "page", "person"]
-Order: TypeAlias = Literal["score", "newest"]
-Moment: TypeAlias = datetime | date | str
+type EncoderName = Literal["dinov2", "classic"]
+type Mode = Literal["auto", "place", "object", "page", "person"]
+type Order = Literal["score", "newest"]
+type Moment = datetime | date | str
 
 MOST_HITS = 100_000
 
@@ -30,7 +30,7 @@ class Box(NamedTuple):
         sides = given.strip("[]() ").replace(",", " ").split() if isinstance(given, str) else given
         try:
             box = cls(*map(float, sides))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             box = cls(*[math.nan] * 4)
         if not (0 <= box.left < box.right <= 1 and 0 <= box.top < box.bottom <= 1):
             raise InputError(
@@ -104,8 +104,8 @@ class SearchOptions:
 
     def __post_init__(self) -> None:
         for name, given, known in (("mode", self.mode, Mode), ("order", self.order, Order)):
-            if given not in get_args(known):
-                raise InputError(f"{given!r} is no {name}: choose from {', '.join(get_args(known))}.")
+            if given not in (choices := get_args(known.__value__)):
+                raise InputError(f"{given!r} is no {name}: choose from {', '.join(choices)}.")
         if not (hasattr(self.limit, "__index__") and 1 <= self.limit <= MOST_HITS):
             raise InputError(f"The limit must be from 1 to {MOST_HITS:,}, not {self.limit!r}.")
 

@@ -1,9 +1,8 @@
 """How long work tells its caller where it stands."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
-Progress: TypeAlias = Callable[[str, int, int | None], None]  # stage, done, total if known
+type Progress = Callable[[str, int, int | None], None]  # stage, done, total if known
 
 
 def silent(stage: str, done: int, total: int | None) -> None:

@@ -1,7 +1,7 @@
 """The tables that enrichment fills, the filters on them, and their part in forgetting."""
 
 from collections.abc import Iterable, Iterator
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 from sqlalchemy import (
     Boolean,
@@ -29,8 +29,8 @@ from memex.catalog.schema import frames, metadata
 from memex.errors import NotFoundError
 from memex.options import Filter
 
-Stage: TypeAlias = Literal["people", "text", "ocr", "places"]
-GroupKind: TypeAlias = Literal["person", "place"]
+type Stage = Literal["people", "text", "ocr", "places"]
+type GroupKind = Literal["person", "place"]
 
 _SMALL_GROUP = 5000
 
@@ -43,7 +43,7 @@ def _frame(*, key: bool = False) -> Column[int]:
 
 # The frames that a stage is done with. A table each, since SQLite counts a whole table without reading it.
 examined: dict[Stage, Table] = {
-    stage: Table(f"examined_{stage}", metadata, _frame(key=True)) for stage in get_args(Stage)
+    stage: Table(f"examined_{stage}", metadata, _frame(key=True)) for stage in get_args(Stage.__value__)
 }
 
 # A person or a place. What follows `stale` sums up its frames; triggers set `stale` when those change.

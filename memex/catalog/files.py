@@ -109,7 +109,7 @@ class Whereabouts:
 def _is_missing(path: bytes) -> bool:
     try:
         os.lstat(path)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return True
     except OSError:
         return False  # a failing drive or a missing permission is no proof of absence

@@ -1,7 +1,7 @@
 """Reading frames: by id, by filter, in order of time."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, and_, exists, false, or_, select, true, tuple_
 
@@ -15,7 +15,7 @@ from memex.media.capture import format_offset
 from memex.options import Filter
 from memex.results import Frame
 
-FrameRow: TypeAlias = Row[*tuple[Any, ...]]
+type FrameRow = Row[*tuple[Any, ...]]
 
 WHOLE_FRAMES = select(frames, recordings.c.path, recordings.c.video).join(recordings)
 # A Monday long before any photo: SQLite's remainder of a negative number is negative.

@@ -20,7 +20,7 @@ class Examples:
     paths: tuple[Path, ...]
     labels: Integers  # an index into the class names, for each path
 
-    def take(self, indices: Integers) -> "Examples":
+    def take(self, indices: Integers) -> Examples:
         return Examples(tuple(self.paths[index] for index in indices), self.labels[indices])
 
 

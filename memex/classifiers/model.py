@@ -72,7 +72,7 @@ class ClassifierModel:
         )
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "ClassifierModel":
+    def load(cls, path: str | os.PathLike[str]) -> ClassifierModel:
         file = Path(path).expanduser()
         if not file.is_file():
             raise InputError(f"There is no model file {file}.")
@@ -81,7 +81,7 @@ class ClassifierModel:
         return cls.from_bytes(file.read_bytes(), str(file))
 
     @classmethod
-    def from_bytes(cls, content: bytes, name: str = "The model file") -> "ClassifierModel":
+    def from_bytes(cls, content: bytes, name: str = "The model file") -> ClassifierModel:
         try:
             arrays = safetensors.numpy.load(content)
             header = _Header.model_validate(json.loads(arrays.pop("header")[:_LARGEST_HEADER].tobytes()))

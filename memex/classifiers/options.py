@@ -1,16 +1,14 @@
 """What a classifier is made of, and the named recipes."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from memex.errors import InputError
 
-ClassifierName: TypeAlias = Literal[
-    "naive-bayes", "classic-naive-bayes", "linear-svm", "rbf-svm", "histogram-svm"
-]
-Normalisation: TypeAlias = Literal["none", "l1", "l2", "root"]
+type ClassifierName = Literal["naive-bayes", "classic-naive-bayes", "linear-svm", "rbf-svm", "histogram-svm"]
+type Normalisation = Literal["none", "l1", "l2", "root"]
 
 RECIPES: dict[str, dict[str, Any]] = {
     "patches": {"sampler": "random", "descriptor": "grey", "words": 100, "classifier": "classic-naive-bayes"},
@@ -56,7 +54,7 @@ class ClassifierOptions(BaseModel):
     gamma: float = Field(default=1, gt=0, le=1e3, description="RBF's gamma times the mean squared distance.")
 
     @classmethod
-    def of(cls, options: "Mapping[str, Any] | ClassifierOptions | None") -> "ClassifierOptions":
+    def of(cls, options: Mapping[str, Any] | ClassifierOptions | None) -> ClassifierOptions:
         try:
             return cls.model_validate({} if options is None else options)
         except ValidationError as error:

@@ -1,7 +1,7 @@
 """What is left of any of the classifiers once it is trained: a few arrays that NumPy can apply."""
 
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import faiss
 import numpy as np
@@ -10,7 +10,7 @@ from memex.arrays import Array, Floats
 from memex.classifiers.options import Normalisation
 from memex.vision.signatures import normalise
 
-Kernel: TypeAlias = Literal["linear", "rbf", "intersection"]
+type Kernel = Literal["linear", "rbf", "intersection"]
 
 
 @dataclass(frozen=True)

@@ -2,18 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import faiss
 from threadpoolctl import threadpool_limits
 
 from memex.progress import Progress
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def each(
+def each[Item, Result](
     work: Callable[[Item], Result], items: Sequence[Item], step: str, progress: Progress
 ) -> Iterator[Result]:
     """The results, in order. OpenMP's thread count is the budget, and each worker uses one thread of it."""

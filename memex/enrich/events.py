@@ -58,10 +58,10 @@ def split_day(store: Store, rows: Sequence[FrameRow]) -> Iterator[tuple[Event, S
     instants = np.array([row.instant for row in rows])
     pauses = np.flatnonzero(np.diff(instants) > _LONGEST_PAUSE) + 1
     for start, end in pairwise([0, *pauses, len(rows)]):
-        sampled = start + np.unique(instants[start:end] // _STEP, return_index=True)[1]
+        sampled = (start + np.unique(instants[start:end] // _STEP, return_index=True)[1]).tolist()
         looks = np.stack([_look(store, rows[at]) for at in sampled])
         worth_showing = np.array([not rows[at].blank for at in sampled])
-        edges = [*sampled.tolist(), end]
+        edges = [*sampled, end]
         for first, last in pairwise(change_points(looks, PENALTY)):
             typical = looks[first:last] @ looks[first:last].mean(axis=0) + worth_showing[first:last]
             members = rows[edges[first] : edges[last]]

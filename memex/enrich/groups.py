@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, select
 
@@ -16,8 +16,6 @@ from memex.enrich.summaries import members, refresh, visits_among
 from memex.errors import InputError
 from memex.options import Filter
 
-Shown = TypeVar("Shown", bound=Group)
-
 MOST_LISTED = 10_000
 _LONGEST_NAME = 100
 
@@ -28,7 +26,7 @@ def checked_limit(limit: int) -> int:
     return limit
 
 
-class Groups(ABC, Generic[Shown]):
+class Groups[Shown: Group](ABC):
     """Wherever a method takes `which`, that is an id or a name."""
 
     kind: GroupKind

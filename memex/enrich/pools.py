@@ -19,7 +19,7 @@ _IDLE_SECONDS = 60  # after which a worker ends, as one whose parent was killed 
 
 def examine_all(
     experts: Experts, batches: Iterable[Sequence[Task]], workers: int, scheduler: str | None
-) -> Generator[list[Outcome], None, None]:
+) -> Generator[list[Outcome]]:
     """Each batch's outcomes, in order, with a bounded number of batches under way."""
     pool = _cluster(scheduler) if scheduler else _processes(workers) if workers else _this_process()
     with pool as (executor, count, deaths):

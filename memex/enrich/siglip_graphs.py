@@ -53,7 +53,7 @@ def picture_graph(path: Path, *, quantise: bool = True) -> bytes:
     weights, biases = (
         np.split(tower.array(f"head.attention.in_proj_{part}"), 3) for part in ("weight", "bias")
     )
-    query, key, value = map(Affine, weights, biases)
+    query, key, value = map(Affine, weights, biases, strict=True)
     names = ("attention.out_proj", "layernorm", "mlp.fc1", "mlp.fc2")
     head = Block(tower.layer("post_layernorm"), query, key, value, *(tower.layer(f"head.{n}") for n in names))
     # One learned probe attends to all patches.

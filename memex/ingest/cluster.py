@@ -66,7 +66,7 @@ class ClusterWorkers:
         self._counted_at = time.monotonic()
         self.count: int = sum(self._client.nthreads().values()) or 1
 
-    def submit(self, path: Path, options: ReadOptions) -> "Future[EncodedFile]":
+    def submit(self, path: Path, options: ReadOptions) -> Future[EncodedFile]:
         return self._waiting.submit(self._run, path, options)
 
     def _run(self, path: Path, options: ReadOptions) -> EncodedFile:

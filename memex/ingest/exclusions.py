@@ -39,7 +39,7 @@ class Exclusions:
         self._pattern = re.compile(either, re.IGNORECASE) if forms else None
 
     @classmethod
-    def read(cls, connection: Connection) -> "Exclusions":
+    def read(cls, connection: Connection) -> Exclusions:
         patterns = read_patterns(connection)
         # A folder that was named through a link stays out under its real path too.
         return cls(

@@ -30,7 +30,7 @@ _WINDOW_PER_WORKER = 16
 class _Job:
     file: Pending
     arrival: Arrival | None = None
-    encoding: "Future[EncodedFile] | None" = None
+    encoding: Future[EncodedFile] | None = None
     problem: str | None = None
     lasting: bool = True  # whether the problem lies in the content, so that trying again is pointless
 
@@ -171,7 +171,7 @@ def _still_reads(arrival: Arrival) -> bool:
     """If not, the fault was a drive that failed or left, and the file deserves another try."""
     try:
         return identify(arrival.path)[0] == arrival.digest
-    except (OSError, UnreadableMediaError):
+    except OSError, UnreadableMediaError:
         return False
 
 

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from memex.catalog.paths import PathLike, absolute
 from memex.errors import InputError
@@ -20,9 +20,9 @@ _LITTER = frozenset(
 )
 _COARSEST_CLOCK = 2.5  # seconds; FAT rounds times to two
 
-Stamp: TypeAlias = tuple[int, int]  # size, and modification time in nanoseconds
+type Stamp = tuple[int, int]  # size, and modification time in nanoseconds
 # For each folder that was listed: what tells that no name in it has changed since, and its subfolders.
-Listed: TypeAlias = dict[Path, tuple[tuple[int, ...], list[tuple[Path, bool]]]]
+type Listed = dict[Path, tuple[tuple[int, ...], list[tuple[Path, bool]]]]
 
 
 class Listing(NamedTuple):

@@ -7,7 +7,7 @@ import stat
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
@@ -26,7 +26,7 @@ _IN_FOLDER = select(files.c.name, files.c.size, files.c.modified, files.c.proble
 )
 _NAMED_IN_FOLDER = _IN_FOLDER.where(files.c.name == bindparam("name"))
 
-Reread: TypeAlias = Literal["nothing", "skipped", "all"]  # of the files that have not changed
+type Reread = Literal["nothing", "skipped", "all"]  # of the files that have not changed
 
 
 class Pending(NamedTuple):

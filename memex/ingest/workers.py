@@ -36,7 +36,7 @@ class Workers(Protocol):
     @property
     def count(self) -> int: ...
 
-    def submit(self, path: Path, options: ReadOptions) -> "Future[EncodedFile]": ...
+    def submit(self, path: Path, options: ReadOptions) -> Future[EncodedFile]: ...
 
     def close(self) -> None: ...
 
@@ -92,7 +92,7 @@ class _Process:
         deadline.start()
         try:
             message = pickle.load(self._answers)
-        except (EOFError, pickle.UnpicklingError):
+        except EOFError, pickle.UnpicklingError:
             timed_out = time.monotonic() - started >= patience
             self.kill()
             if timed_out:
@@ -126,7 +126,7 @@ class LocalWorkers:
         self._idle: list[_Process] = []
         self._started: set[_Process] = set()
 
-    def submit(self, path: Path, options: ReadOptions) -> "Future[EncodedFile]":
+    def submit(self, path: Path, options: ReadOptions) -> Future[EncodedFile]:
         return self._threads.submit(self._encode, path, options)
 
     def _encode(self, path: Path, options: ReadOptions) -> EncodedFile:

@@ -6,7 +6,7 @@ import io
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from sqlalchemy import select
 
@@ -18,7 +18,7 @@ from memex.options import Filter
 from memex.results import Frame
 from memex.storage.store import Store
 
-Format: TypeAlias = Literal["jsonl", "csv"]
+type Format = Literal["jsonl", "csv"]
 
 _PAGE = 1000
 _COLUMNS = [*(field.name for field in dataclasses.fields(Frame)), "labels"]

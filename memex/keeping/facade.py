@@ -47,8 +47,8 @@ class Keeping(Forgetting, Correcting):
 
     def export(self, format: Format = "jsonl", **filters: Unpack[Filters]) -> Iterator[bytes]:
         """Frames in order of time, with their labels, as the parts of a file."""
-        if format not in get_args(Format):
-            raise InputError(f"{format!r} is no format: choose from {', '.join(get_args(Format))}.")
+        if format not in (formats := get_args(Format.__value__)):
+            raise InputError(f"{format!r} is no format: choose from {', '.join(formats)}.")
         wanted = Filter.parse(**filters)
         with self.core.store.database.reading() as connection:
             passes(connection, wanted)  # an unknown label is refused before the first part

@@ -75,7 +75,7 @@ class Labeller:
             np.hstack([scores[:, rivals], shares @ refusals.T]).max(axis=1, initial=-np.inf)
             for rivals, refusals in zip(self._rivals, self._refusals, strict=True)
         ]
-        return np.where(scores >= np.transpose(beaten), scores, -np.inf)
+        return np.asarray(np.where(scores >= np.transpose(beaten), scores, -np.inf))
 
     def _typical(self, members: Floats) -> float:
         """What a member scores when it is left out. A common label scores low, and a rare one high."""

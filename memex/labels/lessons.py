@@ -67,7 +67,7 @@ class Learned:
     labeller: Labeller | None
 
     @classmethod
-    def of(cls, encodings: Pack, lessons: tuple[Lesson, ...], sample: tuple[int, ...]) -> "Learned":
+    def of(cls, encodings: Pack, lessons: tuple[Lesson, ...], sample: tuple[int, ...]) -> Learned:
         def some(records: tuple[int, ...]) -> Bits:
             return read_patches(encodings, records[:: 1 + len(records) // _MOST_FRAMES])[0]
 

@@ -36,7 +36,7 @@ class Metadata:
     png_time: str = ""
 
     @classmethod
-    def gather(cls, exif: Image.Exif, info: Mapping[Any, Any]) -> "Metadata":
+    def gather(cls, exif: Image.Exif, info: Mapping[Any, Any]) -> Metadata:
         """From a file's EXIF and what Pillow calls its `info`."""
         xmp = info.get("xmp") or get_tag(exif, Base.XMLPacket)
         iptc = info.get("photoshop", {}).get(0x0404) or get_tag(exif, Base.IPTCNAA)
@@ -81,7 +81,7 @@ class Metadata:
         value = get_tag(self.gps, value_tag)
         try:
             degrees, *finer = map(float, value if isinstance(value, tuple) else [value])
-        except (TypeError, ValueError, ZeroDivisionError):
+        except TypeError, ValueError, ZeroDivisionError:
             return None
         # Unused seconds are sometimes written as 0/0, which reads as NaN.
         degrees += sum(part / per for part, per in zip(finer, (60, 3600), strict=False) if part > 0)

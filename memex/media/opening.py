@@ -30,7 +30,7 @@ class Photo(Protocol):
 
 
 @contextmanager
-def open_media(source: Path | bytes) -> Iterator["Photo | Video"]:
+def open_media(source: Path | bytes) -> Iterator[Photo | Video]:
     """Read a file's headers. Failures in the `with` block count as the file's too."""
     with plain_reasons(), _open_file(source) as file:
         head = file.read(HEAD_BYTES)

@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 from PIL import Image
@@ -16,7 +15,7 @@ from memex.media.stills import PHONE_MEGAPIXELS, exif_of, orientation_of
 
 __all__ = ["ImageSource", "Picture", "read_picture"]
 
-ImageSource: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | Array
+type ImageSource = str | os.PathLike[str] | bytes | Image.Image | Array
 
 
 def read_picture(source: ImageSource, longest_side: int, *, position: float = 0.0) -> Picture:

@@ -60,7 +60,7 @@ def read_capture(path: Path, options: ReadOptions) -> Capture:
         return _capture(media, path, options)
 
 
-def _capture(media: "Photo | Video", path: Path, options: ReadOptions) -> Capture:
+def _capture(media: Photo | Video, path: Path, options: ReadOptions) -> Capture:
     zone = parse_zone(options.timezone) if options.timezone else None
     path = path.absolute()  # its folders may hold the date, or a camera's log
     sidecar = first_known(sidecar_captures(path, zone))

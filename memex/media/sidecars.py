@@ -84,12 +84,12 @@ def _parse_json(data: bytes) -> Any:
     """The document with its keys in lower case, or None."""
     try:
         return json.loads(data, object_pairs_hook=lambda pairs: {key.lower(): item for key, item in pairs})
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 
 def _number(document: Any, block: str, key: str) -> float:
     try:
         return float(document[block][key])
-    except (LookupError, TypeError, ValueError, OverflowError):
+    except LookupError, TypeError, ValueError, OverflowError:
         return math.nan

@@ -66,7 +66,7 @@ def build_moment(
 def from_unix(seconds: float) -> datetime | None:
     try:
         moment = _UNIX_EPOCH + timedelta(seconds=seconds)
-    except (OverflowError, ValueError):
+    except OverflowError, ValueError:
         return None
     return moment.replace(tzinfo=UTC_ONLY) if seconds and moment.year in YEARS else None
 

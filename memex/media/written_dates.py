@@ -88,7 +88,7 @@ def _parse_words(text: str) -> tuple[datetime | None, set[str]]:
     text = re.sub(r"(?<= )\d\d?(\.\d\d){1,2}(?![\d.])", lambda match: match[0].replace(".", ":"), text)
     try:
         first, second = (parser.parse(text, default=default, tzinfos=_zone) for default in _DEFAULTS)
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         return None, set()
     written = {field for field in _FIELDS if getattr(first, field) == getattr(second, field)}
     is_guess = {"month", "day"} <= written and not _PLAIN_MONTH.search(text)

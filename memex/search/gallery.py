@@ -26,10 +26,10 @@ class Gallery:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, chosen: Sequence[int] | Array) -> "Gallery":
+    def __getitem__(self, chosen: Sequence[int] | Array) -> Gallery:
         return Gallery([self.rows[i] for i in chosen], [self.encodings[i] for i in chosen])
 
-    def positions(self, part: "Gallery") -> Integers:
+    def positions(self, part: Gallery) -> Integers:
         """Where each frame of `part` lies in this gallery."""
         order = np.argsort(self.records)
         return order[np.searchsorted(self.records, part.records, sorter=order)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from memex.results import Frame
 from memex.vision.encoder import LONGEST_SIDE
 from memex.vision.features import crop
 
-Example: TypeAlias = ImageSource | Frame | int
+type Example = ImageSource | Frame | int
 
 MOST_EXAMPLES = 20
 _LONGEST_TEXT = 10_000

@@ -30,7 +30,7 @@ def peak_box(values: Array, grid: tuple[int, int], edge: float = _EDGE) -> tuple
     """The box around the highest hill, and which cells it covers."""
     fine = cv2.resize(values.reshape(grid).astype(np.float32), None, fx=_FINER, fy=_FINER)
     _, hills, extents, _ = cv2.connectedComponentsWithStats((fine >= edge * fine.max()).astype(np.uint8))
-    left, top, width, height, _ = extents[hills.flat[fine.argmax()]].tolist()
+    left, top, width, height, _ = extents[int(hills.flat[fine.argmax()])].tolist()
     down, across = fine.shape
     box = Box(left / across, top / down, (left + width) / across, (top + height) / down)
     return box, coverage(box, grid) > 0

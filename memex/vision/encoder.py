@@ -30,7 +30,7 @@ class Encoder:
     projection: Projection
 
     @classmethod
-    def load(cls, name: EncoderName, models: Models, threads: int = 1) -> "Encoder":
+    def load(cls, name: EncoderName, models: Models, threads: int = 1) -> Encoder:
         if name == "classic":
             sift = _CellSift()
             return cls(name, f"classic-{_VERSION}", sift, Projection.calibrate(Extractor(PatchGrid(), sift)))

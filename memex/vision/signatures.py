@@ -23,7 +23,7 @@ class Projection:
     matrix: Floats  # (dimensions, SIGNATURE_BITS)
 
     @classmethod
-    def calibrate(cls, extractor: Extractor) -> "Projection":
+    def calibrate(cls, extractor: Extractor) -> Projection:
         """Whiten for the descriptor's spread on drawn pictures, so that no photo is needed or involved.
 
         RandomState's stream is frozen and a symmetric (ZCA) whitening has no signs to choose,
@@ -41,7 +41,7 @@ class Projection:
         return cls(sample.mean(axis=0), (whitening @ left @ right).astype(np.float32))
 
     @classmethod
-    def load(cls, path: Path) -> "Projection":
+    def load(cls, path: Path) -> Projection:
         with np.load(path) as stored:
             return cls(stored["mean"], stored["matrix"])
 

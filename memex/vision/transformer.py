@@ -20,7 +20,7 @@ class Affine:
     weight: Floats
     bias: Floats
 
-    def scaled(self, factors: Floats) -> "Affine":
+    def scaled(self, factors: Floats) -> Affine:
         """Fold a scaling of each output into the linear layer."""
         return Affine(self.weight * factors[:, None], self.bias * factors)
 

@@ -221,7 +221,7 @@ def _make_folder(folder: Path) -> Path:
     return folder
 
 
-def _show_results(results: Sequence["Result"]) -> None:
+def _show_results(results: Sequence[Result]) -> None:
     first = results[0]
     split = first.splits[0]
     sizes = f"{len(split.train.paths):,} images to train on and {len(split.test.paths):,} to test"

@@ -69,7 +69,7 @@ Place = Annotated[str | None, _filter("Frames at this place.", "NAME")]
 
 def open_library(
     folder: Path | None, models: Path | None = None, encoder: EncoderName | None = None
-) -> "Library":
+) -> Library:
     from memex.library import Library
 
     return Library(folder, models=models, encoder=encoder)

@@ -83,7 +83,7 @@ def enrich(
     return _summarise(report)
 
 
-def _summarise(report: "EnrichReport") -> None:
+def _summarise(report: EnrichReport) -> None:
     for skipped in report.skipped[:_MOST_LISTED]:
         say(f"Skipped {skipped.path}: {skipped.reason}")
     if report.unread:

@@ -34,7 +34,7 @@ Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 _OWN_COLUMNS = ("faces", "frames", "town")
 
 
-def _print(groups: Sequence["Group"], as_json: bool) -> None:
+def _print(groups: Sequence[Group], as_json: bool) -> None:
     if as_json:
         for group in groups:
             emit(group)

@@ -83,7 +83,7 @@ def remove(name: Name, library: LibraryOption = None, as_json: JsonOption = Fals
     _show_removal(label, as_json)
 
 
-def _show(labels: Sequence["Label"], as_json: bool) -> None:
+def _show(labels: Sequence[Label], as_json: bool) -> None:
     if as_json:
         for label in labels:
             emit(label)
@@ -93,7 +93,7 @@ def _show(labels: Sequence["Label"], as_json: bool) -> None:
         say("There are no labels yet. Make one with `memex label teach NAME ID...`.")
 
 
-def _show_removal(label: "Label", as_json: bool) -> None:
+def _show_removal(label: Label, as_json: bool) -> None:
     if as_json:
         emit({"removed": label.name})
     else:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -32,8 +32,6 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 app = typer.Typer()
-Asked = TypeVar("Asked")
-Answer = TypeVar("Answer")
 Images = Annotated[
     list[str] | None, typer.Argument(metavar="IMAGE", help="Picture files, in the library or not.")
 ]
@@ -140,7 +138,7 @@ def changes(
         raise typer.Exit(2)
 
 
-def _each(
+def _each[Asked, Answer](
     queries: Sequence[Asked],
     ask: Callable[[Asked], Answer],
     field: str | None,
@@ -206,7 +204,7 @@ def _check_sheet(path: Path) -> None:
         raise InputError(f"{path} exists and is not a sheet. Choose another name.")
 
 
-def _save_sheet(image: "Image", path: Path) -> None:
+def _save_sheet(image: Image, path: Path) -> None:
     from PIL.PngImagePlugin import PngInfo
 
     mark = PngInfo()

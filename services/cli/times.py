@@ -119,6 +119,6 @@ def undo(
     )
 
 
-def _summarise(done: "Correction", dry_run: bool) -> None:
+def _summarise(done: Correction, dry_run: bool) -> None:
     advice = [f"`memex times undo {done.id}` undoes it."] if done.id else []
     say(f"{'Would change' if dry_run else 'Changed'} {counted(done.frames, 'frame')}.", *advice)
