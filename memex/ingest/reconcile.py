@@ -1,6 +1,5 @@
 """Decides what a file is to the library: new, a copy, moved, edited, or forgotten."""
 
-import os
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -151,7 +150,7 @@ class Reconciler:
 
     def _was_renamed(self, old: bytes, new: Path) -> bool:
         path = self._paths.restore(old)
-        if not os.path.exists(path):  # noqa: PTH110 - unlike Path.exists, it takes a failing drive
+        if not path.exists():
             return True
         # Where names ignore letter case, the old spelling still opens the file.
         return str(path).casefold() == str(new).casefold() and path.samefile(new)

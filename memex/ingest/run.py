@@ -1,6 +1,5 @@
 """One ingest: files go to the workers through a bounded window, and are committed in order, in batches."""
 
-import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -83,7 +82,7 @@ class Run:
                 old_path = twin and self._store.paths.restore(twin.path)
                 if old_path == file.path:
                     self.report.unchanged += 1
-                elif old_path and not os.path.exists(old_path):  # noqa: PTH110 - takes a failing drive
+                elif old_path and not old_path.exists():
                     self.report.moved += 1
                 elif twin or (digest, arrival.capture.taken_at) in seen:
                     self.report.copies += 1

@@ -5,7 +5,7 @@ import sqlite3
 import tarfile
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -29,15 +29,16 @@ def backup(index: InvertedIndex, destination: Path, progress: Progress) -> int:
         destination = destination.resolve()
         if destination.is_relative_to(index.store.folder):
             raise InputError("A backup cannot lie inside the library.")
-        if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
-            raise InputError(f"{destination} is not empty. Name a new folder.")
+        with suppress(FileNotFoundError):
+            if any(destination.iterdir()):
+                raise InputError(f"{destination} is not empty. Name a new folder.")
         destination.parent.mkdir(parents=True, exist_ok=True)
         # An empty folder that exists may be a mount point, which cannot be renamed over.
         scratch = tempfile.TemporaryDirectory(
             prefix=".backup-", dir=destination if destination.exists() else destination.parent
         )
-    except (OSError, RuntimeError) as error:  # the second is a loop of links
-        raise InputError(f"Cannot back up to {destination}: {getattr(error, 'strerror', error)}.") from error
+    except OSError as error:
+        raise InputError(f"Cannot back up to {destination}: {error.strerror}.") from error
     try:
         with scratch as name, index.store.upkeep_lock.held():
             draft, size = Path(name), 0
@@ -101,7 +102,8 @@ def _parts(index: InvertedIndex, draft: Path, progress: Progress) -> Iterator[tu
     done, total = 0, sum(lengths.values())
     for path, length in lengths.items():
         # What the library has lost, the copy lacks too, and `check` says so of both.
-        if length and path.exists():
-            yield path, path.relative_to(store.folder), min(length, path.stat().st_size)
+        with suppress(FileNotFoundError):
+            if length:
+                yield path, path.relative_to(store.folder), min(length, path.stat().st_size)
         done += length
         progress("Copying", done, total)

@@ -70,7 +70,7 @@ def verify(corners: Features, grid: tuple[int, int], hit: Encoding) -> Verified 
     ours, theirs = ours[once], theirs[once]
     astray = ((landed[ours] - there[theirs]) ** 2).sum(axis=1)
     quality = (1 - table[theirs, ours] / (_CLOSE_BITS + 4)) * np.exp(-astray / (2 * _SPREAD**2))
-    in_fractions = warp * np.append(our_size, 1) / np.append(their_size, 1)[:, None]
+    in_fractions = warp * np.array([*our_size, 1]) / np.array([*their_size, 1])[:, None]
     return Verified(in_fractions, corners.positions, ours, theirs, quality)
 
 
@@ -84,7 +84,7 @@ def _fit(here: Floats, there: Floats, method: int) -> Array | None:
 
 def _is_plausible(warp: Array, points: Floats) -> bool:
     """No mirror, no collapse to a line, and no absurd change of scale where the matches are."""
-    centre = np.append(points.mean(axis=0), 1)
+    centre = np.array([*points.mean(axis=0), 1])
     depth = warp[2] @ centre
     local = (warp[:2, :2] - np.outer(warp[:2] @ centre / depth, warp[2, :2])) / depth
     longest, shortest = np.linalg.svd(local, compute_uv=False)

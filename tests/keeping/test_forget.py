@@ -2,6 +2,7 @@ import io
 import os
 import shutil
 import sqlite3
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -22,7 +23,7 @@ def stored_bytes(library):
     """Read by another process: closing the catalog here would drop this one's locks on it."""
     copy = library.core.store.folder.with_name("copy")
     shutil.rmtree(copy, ignore_errors=True)
-    assert os.spawnlp(os.P_WAIT, "cp", "cp", "-R", library.core.store.folder, copy) == 0
+    subprocess.run(["cp", "-R", library.core.store.folder, copy], check=True)
     return b"".join(os.fsencode(path.name) + path.read_bytes() for path in copy.rglob("*") if path.is_file())
 
 
