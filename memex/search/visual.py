@@ -30,7 +30,7 @@ from memex.vision.grid import grid_shape
 _VIEWS, _SIDEWAYS, _PRINTS, _THINGS, _MOST_COMPARED = 100, 20, 24, 300, 1000
 _RARE_GAIN = 0.12  # from which a sighting in a familiar view is confident
 _STANDS_OUT = 0.27  # a little under what is reported as a change, since looking costs only time
-_POSE = 0.2
+_LEAST_POSE, _CROWD = 0.2, 10
 _ELSEWHERE = 0.75
 _QUICK = 0.25  # of the index's budget, for a first look
 _OFTEN = 3  # occasions
@@ -154,7 +154,9 @@ class _Search:
         """Among frames of the same view, the small difference decides."""
         frames = whole.gallery.positions(seen.gallery)
         gains = seen.gains / _RARE_GAIN
-        evidence = np.minimum(whole.evidence, 1 + _POSE * (whole.evidence - 1).clip(0, 1))
+        # Pose buries a doubtful sighting only in a crowd. A few look-alikes are better ranked by the view.
+        pose = max(_LEAST_POSE, _CROWD / max(_CROWD, int(np.count_nonzero(whole.evidence >= 1))))
+        evidence = np.minimum(whole.evidence, 1 + pose * (whole.evidence - 1).clip(0, 1))
         if self._mode == "object":
             evidence *= 0.02
             evidence[frames] += gains * np.where(whole.evidence[frames] >= 1, 1, _ELSEWHERE)
