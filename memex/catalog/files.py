@@ -15,6 +15,12 @@ UNREAD = -1  # in place of a modification time: decode this file again
 _AT_PATH = (files.c.folder == bindparam("folder")) & (files.c.name == bindparam("name"))
 _FILE = select(files).where(_AT_PATH)
 _WITH_DIGEST = select(recordings).where(recordings.c.digest == bindparam("digest")).order_by(recordings.c.id)
+_COPIES = select(files.c.folder, files.c.name).where(files.c.recording == bindparam("recording"))
+_FEW_COPIES = (
+    _COPIES.where(_AT_PATH),
+    _COPIES.order_by(files.c.folder, files.c.name).limit(10),
+    _COPIES.order_by(files.c.folder.desc(), files.c.name.desc()).limit(10),
+)
 _PUT_FILE = files.insert().prefix_with("OR REPLACE")
 _DROP_FILE = files.delete().where(_AT_PATH)
 
@@ -44,6 +50,14 @@ def rows_of(connection: Connection, recording: int) -> Sequence[FrameRow]:
 
 def files_of(connection: Connection, recording: int) -> list[bytes]:
     return [joined(row) for row in rows_of(connection, recording)]
+
+
+def some_files_of(connection: Connection, recording: FrameRow) -> list[bytes]:
+    """Its main file, and the first and last by path: a covered lens can give thousands of equal ones."""
+    asked = split(recording.path) | {"recording": recording.id}
+    return list(
+        dict.fromkeys(joined(row) for query in _FEW_COPIES for row in connection.execute(query, asked))
+    )
 
 
 def recordings_with(connection: Connection, digest: bytes) -> Sequence[FrameRow]:

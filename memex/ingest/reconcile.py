@@ -129,7 +129,7 @@ class Reconciler:
         self._add_frames(arrival, [frame for frame in encoded if frame.position not in held], recording)
 
     def _attach(self, arrival: Arrival, stored: bytes, twin: FrameRow, previous: int | None) -> None:
-        others = [path for path in known.files_of(self._connection, twin.id) if path != stored]
+        others = [path for path in known.some_files_of(self._connection, twin) if path != stored]
         left = [path for path in others if self._was_renamed(path, arrival.path)][:1]
         if previous == twin.id:
             self._report.unchanged += 1

@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 from PIL.ExifTags import Base
 
+from memex.ingest.reconcile import Reconciler
 from memex.vision.thumbnails import decompress
 from tests.ingest.photos import counts, first_hit, paths_by_id, scene, shoot, touch
 from tests.media.files import encode, exif_block, photo, write
@@ -222,3 +223,16 @@ def test_a_touched_file_is_not_decoded_again(library, photos, inline_workers):
     os.utime(path, (0, 14 * 10**9))  # the year 2413, which is past 64 bits of nanoseconds
     assert counts(library.ingest(photos)) == {"unchanged": 1}
     assert inline_workers.opened == [path]
+
+
+@pytest.mark.parametrize("new_name", ["earlier", "uttermost"])
+def test_many_equal_files_move_at_a_bounded_cost_each(library, photos, monkeypatch, new_name):
+    first = save(scene(0), photos / "middle", name="dark.jpg")
+    for number in range(99):
+        shutil.copy(first, first.with_stem(f"dark-{number}"))
+    looks, was_renamed = [], Reconciler._was_renamed
+    monkeypatch.setattr(Reconciler, "_was_renamed", lambda *given: looks.append(1) or was_renamed(*given))
+    assert library.ingest(photos).copies == 99 and len(looks) < 25 * 100
+    first.parent.rename(photos / new_name)
+    assert library.ingest(photos).moved == 100
+    assert [path.parent.name for path in paths_by_id(library).values()] == [new_name]
