@@ -5,7 +5,7 @@ import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import cast, get_args
+from typing import cast
 
 from memex.arrays import Pixels
 from memex.catalog import files as known
@@ -18,7 +18,7 @@ from memex.ingest.workers import usable_cores
 from memex.ingest.writer import Writer, require_fingerprint
 from memex.media.pictures import read_picture
 from memex.models import Models
-from memex.options import EncoderName
+from memex.options import EncoderName, require_choice
 from memex.storage.store import Store
 from memex.vision.encoder import Encoder
 from memex.vision.features import fit_within
@@ -29,9 +29,8 @@ _MOST_QUERY_THREADS = 4
 
 class Core:
     def __init__(self, folder: Path, encoder: EncoderName | None, models: Models) -> None:
-        names = get_args(EncoderName.__value__)
-        if encoder not in (None, *names):
-            raise InputError(f"{encoder!r} is no encoder: choose from {', '.join(names)}.")
+        if encoder is not None:
+            require_choice("encoder", encoder, EncoderName)
         self.store, self.models = Store(folder), models
         self.index = InvertedIndex(self.store)
         self.writer = Writer(self.index)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
-from typing import Literal, NamedTuple, Self, TypedDict, Unpack, get_args
+from typing import Literal, NamedTuple, Self, TypeAliasType, TypedDict, Unpack, get_args
 
 from memex.errors import InputError
 from memex.media.typed_dates import parse_hours, parse_moment, parse_weekdays
@@ -15,6 +15,12 @@ type Order = Literal["score", "newest"]
 type Moment = datetime | date | str
 
 MOST_HITS = 100_000
+
+
+def require_choice(name: str, given: object, known: TypeAliasType) -> None:
+    """`known` is an alias of a `Literal`."""
+    if given not in (choices := get_args(known.__value__)):
+        raise InputError(f"{given!r} is no {name}: choose from {', '.join(choices)}.")
 
 
 class Box(NamedTuple):
@@ -103,9 +109,8 @@ class SearchOptions:
     filter: Filter = Filter()
 
     def __post_init__(self) -> None:
-        for name, given, known in (("mode", self.mode, Mode), ("order", self.order, Order)):
-            if given not in (choices := get_args(known.__value__)):
-                raise InputError(f"{given!r} is no {name}: choose from {', '.join(choices)}.")
+        require_choice("mode", self.mode, Mode)
+        require_choice("order", self.order, Order)
         if not (hasattr(self.limit, "__index__") and 1 <= self.limit <= MOST_HITS):
             raise InputError(f"The limit must be from 1 to {MOST_HITS:,}, not {self.limit!r}.")
 

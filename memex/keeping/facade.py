@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from typing import BinaryIO, Unpack, get_args
+from typing import BinaryIO, Unpack
 
 from memex.catalog.frames import passes
 from memex.catalog.paths import PathLike, absolute
@@ -15,7 +15,7 @@ from memex.keeping.export import Format, export
 from memex.keeping.forgetting import Forgetting
 from memex.keeping.reindex import reindex
 from memex.keeping.repair import repair as mend
-from memex.options import Filter, Filters
+from memex.options import Filter, Filters, require_choice
 from memex.progress import Progress, silent
 from memex.results import CheckReport
 
@@ -47,8 +47,7 @@ class Keeping(Forgetting, Correcting):
 
     def export(self, format: Format = "jsonl", **filters: Unpack[Filters]) -> Iterator[bytes]:
         """Frames in order of time, with their labels, as the parts of a file."""
-        if format not in (formats := get_args(Format.__value__)):
-            raise InputError(f"{format!r} is no format: choose from {', '.join(formats)}.")
+        require_choice("format", format, Format)
         wanted = Filter.parse(**filters)
         with self.core.store.database.reading() as connection:
             passes(connection, wanted)  # an unknown label is refused before the first part
