@@ -24,6 +24,8 @@ RECOGNISER = "dlib_face_recognition_resnet_model_v1.dat"
 LONGEST_SIDE = 2600
 # The cosine from which two faces are one person. Unrelated faces lie around 0.83.
 SAME_PERSON = 0.95
+# Leaves against the sky pass the detector with a margin of up to 0.1, and would be listed as a person.
+_CLEAR = 0.2
 # The detector's window is 80 pixels wide, and this brings a face of 60 up to it.
 _ENLARGEMENT = 1.5
 _CHIP_SIDE = 150
@@ -49,7 +51,7 @@ class FaceModel:
         self._files = {name: _locate(name, folder, models) for name in (LANDMARKS, RECOGNISER)}
         self._turn = threading.Lock()  # dlib's objects keep their working memory
 
-    def detect(self, pixels: Pixels, scale: float = _ENLARGEMENT, least: float = 0) -> list[Detection]:
+    def detect(self, pixels: Pixels, scale: float = _ENLARGEMENT, least: float = _CLEAR) -> list[Detection]:
         height, width = pixels.shape[:2]
         grey = resize(to_grey(pixels), max(1, round(width * scale)), max(1, round(height * scale)))
         with self._turn:
