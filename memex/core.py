@@ -1,6 +1,7 @@
 """The parts of an open library that every feature shares."""
 
 import logging
+import os
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -14,7 +15,6 @@ from memex.errors import InputError, LibraryBusyError, LibraryError, MemexError,
 from memex.index.inverted import InvertedIndex
 from memex.index.upkeep import Upkeep
 from memex.ingest.erasure import finish_erasures
-from memex.ingest.workers import usable_cores
 from memex.ingest.writer import Writer, require_fingerprint
 from memex.media.pictures import read_picture
 from memex.models import Models
@@ -57,7 +57,7 @@ class Core:
         with self._loading:
             recorded = self.store.settings().get("fingerprint")
             if self._encoder is None or recorded not in (None, self._encoder.fingerprint):
-                threads = min(usable_cores(), _MOST_QUERY_THREADS)
+                threads = min(os.process_cpu_count() or 1, _MOST_QUERY_THREADS)
                 self._encoder = Encoder.load(self.encoder_name, self.models, threads)
             require_fingerprint(recorded, self._encoder.fingerprint)
             return self._encoder

@@ -17,8 +17,6 @@ from sqlalchemy import (
     Text,
     column,
     exists,
-    false,
-    or_,
     select,
     table,
     text,
@@ -137,8 +135,6 @@ def conditions(connection: Connection, wanted: Filter) -> Iterator[ColumnElement
         yield _in_group(connection, "person", wanted.person)
     if wanted.place is not None:
         yield _in_group(connection, "place", wanted.place)
-    if wanted.periods is not None:
-        yield or_(false(), *(frames.c.instant.between(*period) for period in wanted.periods))
 
 
 def _in_group(connection: Connection, kind: GroupKind, which: int | str) -> ColumnElement[bool]:

@@ -11,6 +11,7 @@ from memex.catalog.enrichment import examined, faces, group_id, groups
 from memex.catalog.frames import FrameRow, passes, rows_by_id
 from memex.catalog.schema import erasures, frames
 from memex.enrich.coverage import switch
+from memex.enrich.faces import LONGEST_SIDE
 from memex.enrich.groups import Groups
 from memex.enrich.results import Face, Person
 from memex.errors import InputError, NotFoundError
@@ -24,7 +25,6 @@ from memex.vision.thumbnails import compress
 
 _PORTRAIT_SIDE = 160
 _MARGIN = 0.3
-_LARGEST_READ = 2600
 
 
 def box_of(face: FrameRow) -> Box:
@@ -93,7 +93,7 @@ class People(Groups[Person]):
         left, top, right, bottom = box_of(face)
         across, down = _MARGIN * (right - left), _MARGIN * (bottom - top)
         region = Box(max(0, left - across), max(0, top - down), min(1, right + across), min(1, bottom + down))
-        side = min(_LARGEST_READ, round(_PORTRAIT_SIDE / min(right - left, bottom - top)))
+        side = min(LONGEST_SIDE, round(_PORTRAIT_SIDE / min(right - left, bottom - top)))
         return compress(fit_within(crop(self._core.picture(frame, side), region), _PORTRAIT_SIDE), quality=80)
 
     def _wipe(self) -> None:

@@ -30,8 +30,8 @@ _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 class Siglip:
     """Each tower is loaded when it is first used: enriching needs only one, and a search only the other."""
 
-    def __init__(self, models: Models, threads: int = 1) -> None:
-        self._models, self._threads = models, threads
+    def __init__(self, models: Models) -> None:
+        self._models = models
         self._sentencepiece = require("sentencepiece", "text")
         self._weights = models.fetch(REPOSITORY, "model.safetensors")
         self._tokenizer_file = models.fetch(REPOSITORY, "spiece.model")
@@ -85,7 +85,7 @@ class Siglip:
     def _tower(self, side: str) -> Network:
         quantise = not has_gpu()
         name = f"siglip-{side}-{'int8' if quantise else 'float'}-v1.onnx"
-        return Network(self._derived(name, f"{side}_graph", quantise=quantise), self._threads)
+        return Network(self._derived(name, f"{side}_graph", quantise=quantise))
 
     @cached_property
     def _picture_tower(self) -> Network:

@@ -11,11 +11,11 @@ from pathlib import Path, PureWindowsPath
 from memex.errors import InputError
 from memex.library import Library
 from memex.media.tables import column_name, read_rows
-from memex.options import MOST_HITS, EncoderName, Mode
+from memex.options import EncoderName, Mode
 from memex.progress import Progress, silent
 
 # Past this rank a relevant frame adds less than a thousandth of what it would at the top.
-_RANKED = min(1000, MOST_HITS)
+_RANKED = 1000
 
 
 @dataclass(frozen=True)

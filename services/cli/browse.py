@@ -20,6 +20,7 @@ from services.cli.common import (
     Weekdays,
     counted,
     emit,
+    filters_in,
     open_library,
     say,
     show_table,
@@ -31,6 +32,7 @@ _ROWS_PER_TABLE = 1000
 
 @app.command("list")
 def list_frames(
+    context: typer.Context,
     limit: StopAfter = None,
     newest_first: Annotated[bool, typer.Option("--newest-first", help="Go back in time.")] = False,
     after: After = None,
@@ -45,11 +47,7 @@ def list_frames(
 ) -> None:
     """List frames in order of time."""
     with open_library(library) as opened:
-        frames = opened.frames(
-            limit=limit, newest_first=newest_first,
-            after=after, before=before, hours=hours, weekdays=weekdays,
-            label=label, person=person, place=place,
-        )  # fmt: skip
+        frames = opened.frames(limit=limit, newest_first=newest_first, **filters_in(context))
         _show_frames(frames, as_json)
 
 

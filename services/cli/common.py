@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
-from memex.options import EncoderName
+from memex.errors import InputError
+from memex.options import EncoderName, Filters
 from memex.progress import Progress, silent
 from services.serialising import to_json
 
@@ -55,6 +56,7 @@ EncoderOption = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 StopAfter = Annotated[
     int | None, typer.Option("--limit", min=1, max=10**9, metavar="N", help="Stop after this many.")
 ]
@@ -65,6 +67,11 @@ Weekdays = Annotated[str | None, _filter("mon-fri, sat,sun, weekend.", "DAYS")]
 Label = Annotated[str | None, _filter("Frames with this label.", "NAME")]
 Person = Annotated[str | None, _filter("Frames with this person.", "NAME")]
 Place = Annotated[str | None, _filter("Frames at this place.", "NAME")]
+
+
+def filters_in(context: typer.Context) -> Filters:
+    """The values of a command that takes every filter."""
+    return cast(Filters, {name: context.params[name] for name in Filters.__annotations__})
 
 
 def open_library(
@@ -91,6 +98,26 @@ def printable(value: object) -> str:
 def say(*parts: object, error: bool = False) -> None:
     """One line for people."""
     print(*map(printable, parts), file=sys.stderr if error else sys.stdout)
+
+
+def say_some(lines: Sequence[str], most: int = 20) -> None:
+    for line in lines[:most]:
+        say(line)
+    if len(lines) > most:
+        say(f"... and {len(lines) - most:,} more; --json lists them all.")
+
+
+def confirm_erasure(what: str, yes: bool) -> None:
+    warning = f"{what} will be erased from the library."
+    if yes:
+        say(warning, error=True)
+    elif sys.stdin and sys.stdin.isatty():
+        # Not `typer.confirm`, which writes to standard output even when told otherwise.
+        print(warning, "Go on? [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise typer.Abort
+    else:
+        raise InputError(f"{what} would be erased. There is no terminal to ask: add --yes.")
 
 
 def counted(count: int, noun: str) -> str:

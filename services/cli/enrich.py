@@ -21,6 +21,7 @@ from services.cli.common import (
     Weekdays,
     counted,
     emit,
+    filters_in,
     open_library,
     progress_bar,
     say,
@@ -95,6 +96,7 @@ def _summarise(report: EnrichReport) -> None:
 
 @app.command()
 def events(
+    context: typer.Context,
     limit: StopAfter = None,
     newest_first: Annotated[bool, typer.Option("--newest-first", help="Go back in time.")] = False,
     after: After = None,
@@ -109,19 +111,7 @@ def events(
 ) -> None:
     """Each day as its events: stretches of time in which the surroundings stayed alike."""
     with open_library(library) as opened:
-        found = islice(
-            opened.events(
-                newest_first=newest_first,
-                after=after,
-                before=before,
-                hours=hours,
-                weekdays=weekdays,
-                label=label,
-                person=person,
-                place=place,
-            ),
-            limit,
-        )
+        found = islice(opened.events(newest_first=newest_first, **filters_in(context)), limit)
         if as_json:
             for event in found:
                 emit(event)

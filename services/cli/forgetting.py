@@ -1,17 +1,17 @@
 """`memex forget`, `unforget`, `missing` and `exclude`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from memex.errors import InputError
 from services.cli.common import (
     After,
     Before,
     JsonOption,
     LibraryOption,
+    Yes,
+    confirm_erasure,
     counted,
     emit,
     named_path,
@@ -25,25 +25,12 @@ exclude = typer.Typer(no_args_is_help=True, help="Keep folders and files out for
 app.add_typer(exclude, name="exclude")
 
 Ids = Annotated[list[int] | None, typer.Argument(metavar="ID", help="Frames, as `memex list` numbers them.")]
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 Pattern = Annotated[str, typer.Argument(help="A name or a path, with * and ? if need be: Private, '*.png'.")]
 
 
 def _confirm(count: int, yes: bool) -> None:
-    if not count:
-        return
-    warning = f"{counted(count, 'frame')} will be erased from the library."
-    if yes:
-        say(warning, error=True)
-    elif sys.stdin and sys.stdin.isatty():
-        # Not `typer.confirm`, which writes to standard output even when told otherwise.
-        print(warning, "Go on? [y/N] ", end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            raise typer.Abort
-    else:
-        raise InputError(
-            f"{counted(count, 'frame')} would be erased. There is no terminal to ask: add --yes."
-        )
+    if count:
+        confirm_erasure(counted(count, "frame"), yes)
 
 
 @app.command()

@@ -1,13 +1,11 @@
 """`memex people` and `memex places`."""
 
-import sys
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from memex.errors import InputError
 from services.cli.common import (
     After,
     Before,
@@ -15,6 +13,8 @@ from services.cli.common import (
     LibraryOption,
     Person,
     Place,
+    Yes,
+    confirm_erasure,
     counted,
     emit,
     open_library,
@@ -30,7 +30,6 @@ places = typer.Typer(no_args_is_help=True, help="List, name and merge the places
 
 Which = Annotated[str, typer.Argument(metavar="ID|NAME")]
 Limit = Annotated[int, typer.Option(metavar="N", help="Show at most this many.")]
-Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 _OWN_COLUMNS = ("faces", "frames", "town")
 
 
@@ -169,25 +168,17 @@ def forget(
     """Erase a person's name and face data. The frames stay."""
     with open_library(library) as opened:
         person = opened.people.get(which, limit=1)
-        _confirm(f"{counted(person.faces, 'face')} of person {person.id} will be erased.", yes)
+        confirm_erasure(f"{counted(person.faces, 'face')} of person {person.id}", yes)
         _report_erased(opened.people.forget(person.id), as_json)
 
 
 @people.command()
 def off(yes: Yes = False, library: LibraryOption = None, as_json: JsonOption = False) -> None:
     """Erase all face data and names, and look for no more faces."""
-    _confirm("All face data and all names of people will be erased.", yes)
+    confirm_erasure("All face data and all names of people", yes)
     with open_library(library) as opened:
         _report_erased(opened.people.turn_off(), as_json)
 
 
 def _report_erased(count: int, as_json: bool) -> None:
     emit({"faces": count}) if as_json else say(f"Erased {counted(count, 'face')}.")
-
-
-def _confirm(warning: str, yes: bool) -> None:
-    if yes:
-        return
-    if not (sys.stdin and sys.stdin.isatty()):
-        raise InputError(f"{warning} There is no terminal to ask: add --yes.")
-    typer.confirm(f"{warning} Go on?", abort=True, err=True)

@@ -20,6 +20,7 @@ from services.cli.common import (
     open_library,
     progress_bar,
     say,
+    say_some,
 )
 
 app = typer.Typer()
@@ -99,10 +100,7 @@ def rescan(
 
 
 def _summarise(report: IngestReport, dry_run: bool = False) -> None:
-    for skipped in report.skipped[:_MOST_LISTED]:
-        say(f"Skipped {skipped.path}: {skipped.reason}")
-    if len(report.skipped) > _MOST_LISTED:
-        say(f"... and {len(report.skipped) - _MOST_LISTED:,} more; --json lists them all.")
+    say_some([f"Skipped {skipped.path}: {skipped.reason}" for skipped in report.skipped], _MOST_LISTED)
     files = {name: getattr(report, name) for name in ("unchanged", "moved", "updated", "copies", "forgotten")}
     others = ", ".join(f"{n:,} {name}" for name, n in (files | {"skipped": len(report.skipped)}).items() if n)
     done = (

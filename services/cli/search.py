@@ -23,6 +23,7 @@ from services.cli.common import (
     Place,
     Weekdays,
     emit,
+    filters_in,
     open_library,
     say,
     show_table,
@@ -42,6 +43,7 @@ Frames = Annotated[
 
 @app.command()
 def search(
+    context: typer.Context,
     images: Images = None,
     frames: Frames = None,
     text: Annotated[
@@ -94,9 +96,7 @@ def search(
             return opened.search(
                 query, text=text, mode=mode, region=region, limit=limit, all_frames=all_frames, order=order,
                 explain=explain or sheet is not None, more=more or (), fewer=fewer or (),
-                following=following, following_text=following_text, within=within,
-                after=after, before=before, hours=hours, weekdays=weekdays,
-                label=label, person=person, place=place,
+                following=following, following_text=following_text, within=within, **filters_in(context),
             )  # fmt: skip
 
         answered, failures = [], list[UnreadableMediaError]()

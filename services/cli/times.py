@@ -15,6 +15,7 @@ from services.cli.common import (
     named_path,
     open_library,
     say,
+    say_some,
     show_table,
 )
 from services.cli.forgetting import Ids
@@ -26,7 +27,6 @@ app = typer.Typer(
     no_args_is_help=True, help="Correct a camera's clock, import times from a CSV, or undo that."
 )
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Only say how many frames would change.")]
-_MOST_LISTED = 20
 
 
 @app.command()
@@ -84,10 +84,7 @@ def import_times(
         done = opened.import_times(table, timezone=timezone, day_first=day_first, dry_run=dry_run)
     if as_json:
         return emit(done)
-    for path in done.unmatched[:_MOST_LISTED]:
-        say("Not in the library:", path)
-    if len(done.unmatched) > _MOST_LISTED:
-        say(f"... and {len(done.unmatched) - _MOST_LISTED:,} more; --json lists them all.")
+    say_some([f"Not in the library: {path}" for path in done.unmatched])
     return _summarise(done, dry_run)
 
 

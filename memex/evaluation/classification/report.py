@@ -16,6 +16,7 @@ from memex.evaluation.classification.chart import draw_confusion
 from memex.evaluation.classification.evidence import most_confused, telling_words
 from memex.evaluation.classification.method import describe_method
 from memex.media.pictures import read_picture
+from memex.media.tables import as_text_cell
 
 _THUMBNAIL = 200
 _MOST_COLUMNS = 5  # of rates on the page; the CSV has all
@@ -68,14 +69,9 @@ def _write_table(
 ) -> None:
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
         table = csv.writer(file)
-        table.writerow(map(_as_text, header))
+        table.writerow(map(as_text_cell, header))
         for name, row in zip(names, rows, strict=True):
-            table.writerow([_as_text(name), *(f"{share:.6g}" for share in row)])
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run a name that starts like a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+            table.writerow([as_text_cell(name), *(f"{share:.6g}" for share in row)])
 
 
 def _template() -> jinja2.Template:
