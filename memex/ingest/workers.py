@@ -4,7 +4,6 @@ They are plain subprocesses: `multiprocessing` would run the caller's script aga
 break as a whole when one worker dies.
 """
 
-import os
 import pickle
 import subprocess
 import sys
@@ -50,7 +49,10 @@ class _CrashError(WorkerLostError):
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """How many workers to start. Unlike `os`, joblib knows a container's share of the machine."""
+    from joblib import cpu_count
+
+    return int(cpu_count())
 
 
 class _Process:
