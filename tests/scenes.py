@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 from sklearn.datasets import load_sample_image
 
-from memex.vision.signatures import dead_leaves
+from memex.vision.drawings import dead_leaves
 
 START = datetime(2024, 3, 4, 9)
 

@@ -9,11 +9,12 @@ from threadpoolctl import threadpool_limits
 from memex.arrays import Array, Floats, Pixels
 from memex.classifiers.options import ClassifierOptions
 from memex.models import Models
+from memex.vision.drawings import dead_leaves
 from memex.vision.features import Descriptor, Extractor, Features, Keypoints, Sampler
 from memex.vision.grid import PatchGrid
 from memex.vision.samplers import DenseGrid, HarrisCorners, RandomPoints, SiftKeypoints, SquareCells
 from memex.vision.sift import Sift
-from memex.vision.signatures import Projection, dead_leaves, normalise
+from memex.vision.signatures import Projection, normalise
 from memex.vision.windows import Window
 
 # The options that a picture's descriptors depend on.

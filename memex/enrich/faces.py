@@ -16,8 +16,9 @@ from memex.errors import ModelError
 from memex.index.kinds import FACE
 from memex.models import Models
 from memex.options import Box
+from memex.vision.drawings import dead_leaves
 from memex.vision.features import resize, to_grey
-from memex.vision.signatures import Projection, dead_leaves, normalise
+from memex.vision.signatures import Projection, normalise
 
 LANDMARKS = "shape_predictor_5_face_landmarks.dat"
 RECOGNISER = "dlib_face_recognition_resnet_model_v1.dat"

@@ -14,8 +14,9 @@ from memex.enrich.vectors import projection_for, without
 from memex.errors import ModelError
 from memex.index.kinds import DESCRIPTION
 from memex.models import Models
+from memex.vision.drawings import dead_leaves
 from memex.vision.runtime import Network, has_gpu
-from memex.vision.signatures import Projection, dead_leaves, normalise, to_bits
+from memex.vision.signatures import Projection, normalise, to_bits
 
 REPOSITORY = "google/siglip-base-patch16-224"
 SIDE = 224

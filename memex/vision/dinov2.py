@@ -30,7 +30,7 @@ class Dinov2:
     def __init__(self, models: Models, layers: tuple[int, ...] = (DEPTH,), threads: int = 1) -> None:
         self.weights = models.fetch(REPOSITORY, "model.safetensors")
         quantise = not has_gpu()
-        name = f"dinov2-{'-'.join(map(str, layers))}-{'int8' if quantise else 'float'}-v1.onnx"
+        name = f"dinov2-{'-'.join(map(str, layers))}-{'int8' if quantise else 'float'}-v2.onnx"
         graph = models.derived(
             self.weights, name, lambda: build_graph(self.weights, layers, quantise=quantise)
         )

@@ -1,6 +1,7 @@
 """Composes samplers and descriptors into the two kinds of evidence that a frame is known by."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -10,16 +11,16 @@ from memex.options import EncoderName
 from memex.vision.appearance import cell_colours, printed_cells
 from memex.vision.corners import find_corners
 from memex.vision.encoding import Encoding
-from memex.vision.features import Descriptor, Extractor, Features, Keypoints, fit_within, resize
-from memex.vision.grid import PATCHES, PatchGrid, cell_centres, grid_shape
-from memex.vision.learned import learned_patches
+from memex.vision.features import Descriptor, Features, Keypoints, fit_within, resize
+from memex.vision.grid import PATCHES, cell_centres, grid_shape
+from memex.vision.learned import learned_patches, projection_of
 from memex.vision.sift import Sift
 from memex.vision.signatures import Projection, to_bits
 
 LONGEST_SIDE = 800
 STORED_CORNERS = 1000
 # Raise this with any change that alters signatures: libraries made before it then refuse the encoder.
-_VERSION = 1
+_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,8 @@ class Encoder:
     def load(cls, name: EncoderName, models: Models, threads: int = 1) -> Encoder:
         if name == "classic":
             sift = _CellSift()
-            return cls(name, f"classic-{_VERSION}", sift, Projection.calibrate(Extractor(PatchGrid(), sift)))
+            projection = projection_of(sift, models, Path(__file__), name)
+            return cls(name, f"classic-{_VERSION}", sift, projection)
         tokens, projection = learned_patches(models, threads)
         return cls(name, f"dinov2-{_VERSION}-{tokens.model.digest[:16]}", tokens, projection)
 

@@ -50,13 +50,18 @@ def to_grey(pixels: Pixels) -> Pixels:
 
 
 def resize(pixels: Pixels, width: int, height: int) -> Pixels:
-    """Scale without aliasing. Halving first is several times faster than one area resize by an odd ratio."""
+    """Scale without aliasing. OpenCV averages areas quickly only by halves, so the odd ratio is linear."""
+    if pixels.shape[0] * pixels.shape[1] <= width * height:
+        return cast(Pixels, cv2.resize(pixels, (width, height), interpolation=cv2.INTER_CUBIC))
     image: Array = pixels
-    while image.shape[1] >= 2 * width and image.shape[0] >= 2 * height:
-        even = image[: image.shape[0] & ~1, : image.shape[1] & ~1]
-        image = cv2.resize(even, (even.shape[1] // 2, even.shape[0] // 2), interpolation=cv2.INTER_AREA)
-    shrinks = image.shape[0] * image.shape[1] > width * height
-    return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC)  # type: ignore[return-value]
+    while image.shape[1] >= 4 * width or image.shape[0] >= 4 * height:
+        image = _average(image, 1 + (image.shape[1] >= 4 * width), 1 + (image.shape[0] >= 4 * height))
+    return cast(Pixels, _average(cv2.resize(image, (2 * width, 2 * height)), 2, 2))
+
+
+def _average(image: Array, across: int, down: int) -> Array:
+    width, height = image.shape[1] // across, image.shape[0] // down
+    return cv2.resize(image[: height * down, : width * across], (width, height), interpolation=cv2.INTER_AREA)
 
 
 def fit_within(pixels: Pixels, longest_side: int) -> Pixels:

@@ -4,11 +4,11 @@ import io
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import faiss
 import numpy as np
 
-from memex.arrays import Array, Bits, Floats, Pixels
+from memex.arrays import Array, Bits, Floats
+from memex.vision.drawings import dead_leaves, relit
 from memex.vision.features import Extractor
 
 SIGNATURE_BITS = 256
@@ -24,17 +24,21 @@ class Projection:
 
     @classmethod
     def calibrate(cls, extractor: Extractor) -> Projection:
-        """Whiten for the descriptor's spread on drawn pictures, so that no photo is needed or involved.
+        """Whiten for the descriptor's spread on drawn pictures, then damp what a change of light moves.
 
         RandomState's stream is frozen and a symmetric (ZCA) whitening has no signs to choose,
         so every machine arrives at the same projection.
         """
         random = np.random.RandomState(0)
-        sample = np.concatenate(
-            [extractor.extract(dead_leaves(random)).vectors for _ in range(_CALIBRATION_IMAGES)]
-        )
+        drawn = [dead_leaves(random) for _ in range(_CALIBRATION_IMAGES)]
+        sample = np.concatenate([extractor.extract(pixels).vectors for pixels in drawn])
+        again = np.concatenate([extractor.extract(relit(pixels, random)).vectors for pixels in drawn])
         variances, axes = np.linalg.eigh(np.cov(sample.T))
         whitening = (axes * (variances + np.median(variances) / 2) ** (-_WHITENING / 2)) @ axes.T
+        # The same for pairs that should match (Mikolajczyk and Matas, 2007).
+        moved = (again - sample) @ whitening
+        variances, axes = np.linalg.eigh(moved.T @ moved)
+        whitening = whitening @ (axes * (1 + variances / variances.mean()) ** -0.5) @ axes.T
         left, _, right = np.linalg.svd(
             random.standard_normal((len(axes), SIGNATURE_BITS)), full_matrices=False
         )
@@ -53,23 +57,6 @@ class Projection:
     def apply(self, vectors: Array) -> Floats:
         """(count, SIGNATURE_BITS) unit vectors, whose signs are the signatures."""
         return normalise((vectors - self.mean) @ self.matrix)
-
-
-def dead_leaves(random: np.random.RandomState) -> Pixels:
-    """Overlapping shapes of every size, which share the statistics of photos (Lee, Mumford, Huang, 2001)."""
-    image = np.zeros((336, 448, 3), np.uint8)
-    palette = random.uniform(20, 235, (6, 1)) + random.normal(0, 30, (6, 3))
-    for radius in np.sort(np.exp(random.uniform(1, 5.3, int(np.exp(random.uniform(2.5, 6))))))[::-1]:
-        colour = np.clip(palette[random.randint(6)] + random.normal(0, 15), 0, 255).tolist()
-        centre, angle = tuple(random.uniform((0, 0), (448, 336))), random.uniform(0, 180)
-        if random.rand() < 0.4:
-            axes = (2 * radius, radius * random.uniform(0.3, 2))
-            cv2.ellipse(image, (centre, axes, angle), colour, -1, cv2.LINE_AA)
-        else:
-            sides = (2 * radius, radius * random.uniform(0.05, 2))
-            corners = cv2.boxPoints((centre, sides, float(random.choice([0, 90, angle]))))
-            cv2.fillConvexPoly(image, corners.astype(np.int32), colour, cv2.LINE_AA)
-    return image
 
 
 def normalise(vectors: Array) -> Floats:

@@ -10,7 +10,7 @@ from memex.arrays import Pixels
 THUMBNAIL_SIDE = 256
 
 
-def compress(pixels: Pixels, quality: int = 65) -> bytes:
+def compress(pixels: Pixels, quality: int = 50) -> bytes:
     buffer = io.BytesIO()
     # Method 2 is within 7% of the default's size, in 40% of its time.
     Image.fromarray(pixels).save(buffer, "WEBP", quality=quality, method=2)

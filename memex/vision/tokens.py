@@ -7,8 +7,8 @@ from memex.vision.dinov2 import Dinov2
 from memex.vision.features import Features, Keypoints
 from memex.vision.grid import PATCHES, cells_at, grid_shape
 
-# Places and small objects are told apart as well here as at layer 12, for three quarters of the work.
-LAYER = 9
+# Small things are told apart best here, for two thirds of the work. Layer 7 loses places by night.
+LAYER = 8
 
 
 @dataclass(frozen=True)

@@ -40,8 +40,8 @@ class Block:
 class GraphBuilder:
     """Each method adds nodes and returns the name of their output."""
 
-    def __init__(self, *, heads: int, activation: str = "Gelu", quantise: bool = True) -> None:
-        self._heads, self._activation, self._quantise = heads, activation, quantise
+    def __init__(self, *, heads: int, quantise: bool = True) -> None:
+        self._heads, self._quantise = heads, quantise
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
 
@@ -62,15 +62,29 @@ class GraphBuilder:
         matrix, bias = np.ascontiguousarray(layer.weight.T), self.constant(layer.bias)
         if not self._quantise:
             return self.node("Add", self.node("MatMul", tokens, self.constant(matrix)), bias)
+        return self.node("DynamicQuantizeMatMul", tokens, *self._levels(matrix), "", bias, domain=_RUNTIME)
+
+    def _levels(self, matrix: Floats) -> tuple[str, str]:
+        """A matrix in int8, and the step of each of its columns."""
         step = np.maximum(np.abs(matrix).max(axis=0), np.float32(1e-12)) / _WEIGHT_RANGE
-        levels = self.constant(np.rint(matrix / step).astype(np.int8))
-        return self.node(
-            "DynamicQuantizeMatMul", tokens, levels, self.constant(step), "", bias, domain=_RUNTIME
-        )
+        return self.constant(np.rint(matrix / step).astype(np.int8)), self.constant(step)
 
     def block(self, tokens: str, block: Block) -> str:
         normed = self.norm(tokens, block.attention_norm)
-        return self.mlp(self.node("Add", tokens, self.attention(normed, normed, block)), block)
+        attended = self._fused(normed, block) if self._quantise else self.attention(normed, normed, block)
+        return self.mlp(self.node("Add", tokens, attended), block)
+
+    def _fused(self, tokens: str, block: Block) -> str:
+        """Self-attention in one int8 kernel, which quantises the tokens once for its three projections."""
+        parts = (block.query, block.key, block.value)
+        levels, step = self._levels(np.concatenate([part.weight for part in parts]).T)
+        bias = self.constant(np.concatenate([part.bias for part in parts]))
+        values, scale, zero = outputs = [f"{tokens}-{name}" for name in ("values", "scale", "zero")]
+        self._nodes.append(helper.make_node("DynamicQuantizeLinear", [tokens], outputs))
+        attended = self.node(
+            "QAttention", values, levels, bias, scale, step, "", zero, domain=_RUNTIME, num_heads=self._heads
+        )
+        return self.linear(attended, block.attention_out)
 
     def attention(self, asking: str, answering: str, block: Block) -> str:
         query = self.linear(asking, block.query)
@@ -80,7 +94,8 @@ class GraphBuilder:
 
     def mlp(self, tokens: str, block: Block) -> str:
         hidden = self.linear(self.norm(tokens, block.mlp_norm), block.mlp_in)
-        hidden = self.node(self._activation, hidden, domain=_RUNTIME)
+        # SigLIP was trained with this approximation of GELU. For DINOv2 its error is far under int8's.
+        hidden = self.node("FastGelu", hidden, domain=_RUNTIME)
         return self.node("Add", tokens, self.linear(hidden, block.mlp_out))
 
     def serialise(self, inputs: dict[str, list[int | str]], outputs: list[str]) -> bytes:
