@@ -15,6 +15,7 @@ from memex.catalog.frames import FrameRow, passes
 from memex.catalog.schema import frames
 from memex.core import Core
 from memex.enrich.coverage import pending
+from memex.enrich.summaries import refresh
 from memex.enrich.things import Things
 from memex.enrich.towns import kilometres_between
 from memex.options import Filter
@@ -89,6 +90,7 @@ def _may_be_one_place(first: FrameRow, second: FrameRow) -> bool:
 def place_new_frames(core: Core, wanted: Filter, progress: Progress) -> int:
     """Returns how many frames were examined."""
     store, done, last = core.store, 0, 0
+    refresh(store)  # which gives a view to each place whose own were forgotten
     with store.database.reading() as connection:
         due = select(frames).where(passes(connection, wanted), pending("places"))
         total = connection.scalar(select(func.count()).select_from(due.subquery())) or 0
