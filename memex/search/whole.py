@@ -78,8 +78,12 @@ def _settle_close_call(sight: Sight, gallery: Gallery, rivals: dict[int, Verifie
     if len(close) > 1:
         differences = ink_differences(sight.subject, [(gallery.rows[i].id, rivals[i].warp) for i in close])
         # On a creased page every candidate differs much, and then the corners' choice stands.
-        if differences and min(differences) < _CLEARLY_LESS * differences[0]:
+        if differences and _is_clear(differences[0], min(differences[1:])):
             share[np.array(close)[np.argsort(differences)]] = share[close] - _STEP * np.arange(len(close))
+
+
+def _is_clear(first: float, rival: float) -> bool:
+    return min(first, rival) < _CLEARLY_LESS * max(first, rival)
 
 
 def judge(sight: Sight, gallery: Gallery, alike: Likeness, verified: dict[int, Verified]) -> Judgement:
