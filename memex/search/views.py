@@ -19,7 +19,7 @@ _FINALISTS = 40
 _COLOUR = 0.3
 _EXPANSION = 0.3
 _TURNED, _TURNING_COST = 0.75, 0.015
-_MUTUAL, _IN_PLACE, _TYPICAL_SUPPORT = 0.4, 0.2, 0.25
+_MUTUAL, _IN_PLACE, _TYPICAL_SUPPORT = 0.4, 0.5, 0.33
 _UNRELATED, _ORDINARY = 0.10, 0.17
 # The bar rises with the look-alikes, and so with the library, and falls for a match with the same layout.
 _BAR, _LOOKALIKE, _LAYOUT = 0.15, 0.6, 0.1
