@@ -19,8 +19,6 @@ from memex.index.weighting import tf_idf
 from memex.storage.store import Store
 from memex.vision.vocabulary import Vocabulary
 
-_MOST_PROBES = 24
-
 
 @dataclass(frozen=True)
 class _Shelf:
@@ -55,7 +53,7 @@ class Snapshot:
         signatures = np.ascontiguousarray(signatures)
         budget = share * kind.budget * shelf.entries / sum(other.entries for other in self.shelves[kind.name])
         affordable = budget * shelf.vocabulary.size / (len(signatures) * shelf.entries)
-        words = shelf.vocabulary.nearest(signatures, int(np.clip(affordable, 1, _MOST_PROBES)))
+        words = shelf.vocabulary.nearest(signatures, int(np.clip(affordable, 1, kind.probes)))
         if shelf.vocabulary.size > 1:
             words = _within_budget(words, shelf.lengths[words], budget)
         return [segment.matches(signatures, words, kind.radius) for segment in shelf.segments]

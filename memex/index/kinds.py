@@ -1,6 +1,6 @@
 """The kinds of evidence. Each has its own vocabulary and segments."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -17,9 +17,13 @@ class Kind:
     radius: int  # two signatures match when they differ in fewer bits than this
     budget: int  # the most entries that one query scans, however large the library is
     rarity: float = 0  # how much more than plain idf a word gains by being rare
+    probes: int = 24  # the most lists that one signature looks in
 
 
 PATCH = Kind("patch", PATCH_BYTES, radius=96, budget=1_000_000)
+# The same lists, asked about a small thing. Its few patches match faintly, so they look in more lists, and
+# those that many frames match must not outvote the rest.
+THING = replace(PATCH, radius=92, budget=20_000_000, rarity=0.5, probes=1000)
 # Most corners are the end of a stroke, which any print has. Under plain idf their many votes drown the rest.
 CORNER = Kind("corner", CORNER_BYTES, radius=24, budget=2_000_000, rarity=0.7)
 # These two have one signature a query, and are ranked by distance alone: their radius is out of reach.

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from memex.arrays import Array, Bits, Floats, Integers
 from memex.catalog.frames import FrameRow
 from memex.core import Core
-from memex.index.kinds import Kind
+from memex.index.kinds import THING, Kind
 from memex.options import Filter
 from memex.search.shortlist import Shortlister, distinct
 from memex.vision.appearance import chroma
@@ -65,6 +65,11 @@ class Retriever:
 
     def fetch(self, kind: Kind, signatures: Bits, size: int, share: float = 1) -> list[FrameRow]:
         return self.lister.best(self.rank(kind, signatures, share), size, _FRAMES_PER_HOUR)
+
+    def things(self, signatures: Bits, size: int, share: float) -> list[FrameRow]:
+        """Routine frames have few entries to match by chance, so they get places of their own."""
+        ranked = self.rank(THING, signatures, share)
+        return self.lister.best(ranked, size, _FRAMES_PER_HOUR) + self.lister.routine(ranked, size // 2)
 
     def views(self, ranked: Integers, size: int, lister: Shortlister | None = None) -> list[FrameRow]:
         """The best key frames, and routine frames that lean on them."""

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
-from sqlalchemy import Connection, Select, func, literal, or_, select
+from sqlalchemy import ColumnElement, Connection, Select, func, literal, or_, select
 
 from memex.arrays import Integers
 from memex.catalog.database import among, values_of
@@ -17,6 +18,7 @@ from memex.options import Filter
 # Up to this many frames, listing those that pass a filter is cheaper than testing ids one by one.
 _NARROW = 5000
 _FOLLOWER_STRIDE = 30
+_DEEPEST = 10_000
 _NEAR, _FEW = 8 * MINUTE, 5
 CANDIDATES = select(frames.c.id, frames.c.record, frames.c.instant, frames.c.gist, frames.c.taken_at)
 
@@ -50,6 +52,11 @@ class Shortlister:
                 break
         return (chosen + crowded)[:size]
 
+    def routine(self, ranked: Integers, size: int) -> list[FrameRow]:
+        """The first `size` routine frames among the first of the ranked records."""
+        rows = self._in_order(ranked[:_DEEPEST], 4 * size, frames.c.anchor.is_not(None))
+        return list(islice(rows, size))
+
     def followers(self, ranked: Integers, size: int) -> list[FrameRow]:
         """Routine frames that lean on the first of the ranked records: all, or a spread from the newest."""
         if self._allowed is not None:
@@ -81,10 +88,11 @@ class Shortlister:
         """Frames that pass, whatever they show: all of them, where they are few."""
         return self._fetch(self._rows.limit(size))
 
-    def _in_order(self, ranked: Integers, page: int) -> Iterator[FrameRow]:
+    def _in_order(self, ranked: Integers, page: int, *besides: ColumnElement[bool]) -> Iterator[FrameRow]:
         while len(ranked):
             records, ranked = ranked[:page].tolist(), ranked[page:]
-            rows = {row[1]: row for row in self._fetch(self._rows.where(among(frames.c.record, records)))}
+            query = self._rows.where(among(frames.c.record, records), *besides)
+            rows = {row[1]: row for row in self._fetch(query)}
             yield from (rows[record] for record in records if record in rows)
             page *= 2
 

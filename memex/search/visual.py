@@ -107,7 +107,7 @@ class _Search:
 
     def _suspects(self, probes: list[Probe], rows: list[FrameRow]) -> Gallery:
         """The probes fetch their own candidates: the view's shortlist may hold none with the thing."""
-        fetched = self._retriever.fetch(PATCH, signatures_of(probes), _THINGS)
+        fetched = self._retriever.things(signatures_of(probes), _THINGS, 1 if probes[0].alone else _QUICK)
         return sift(probes, self._retriever.load(fetched + rows), self._retriever)
 
     def _judge(self, rows: list[FrameRow], usual: Usual | None) -> Judgement:

@@ -61,7 +61,7 @@ class Vocabulary:
         """(signatures, at most `count`) words to look in: the assigned word, then others by distance."""
         if self.size == 1:
             return np.zeros((len(signatures), 1), np.int64)
-        opened = min(self.branches, count, 6)
+        opened = min(self.branches, count, max(6, count // 4))
         trunk = hamming(signatures, self.centres[:, 0]) * self.branches + np.arange(
             self.branches, dtype=np.int32
         )

@@ -48,7 +48,6 @@ def test_scores_equal_the_formula(seed, steps):
     frames, vocabulary, last = {}, Vocabulary.single_word(32), 0
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
         patch.setattr("memex.index.upkeep._BRANCHES", ((100, 4),))
-        patch.setattr("memex.index.inverted._MOST_PROBES", 3)
         store = Store(Path(folder))
         index = InvertedIndex(store)
         upkeep = Upkeep(index)
@@ -70,7 +69,7 @@ def test_scores_equal_the_formula(seed, steps):
                 upkeep.rewrite(PATCH, upkeep._rows(PATCH))
             query = clustered(random, 20, prototypes)
             rarity = random.choice([0, 0.7])
-            ids, scores = index.snapshot().scores(replace(PATCH, rarity=rarity), query)
+            ids, scores = index.snapshot().scores(replace(PATCH, rarity=rarity, probes=3), query)
             assert dict(zip(ids.tolist(), scores.tolist(), strict=True)) == pytest.approx(
                 plain_scores(frames, query, vocabulary, 3, rarity), rel=1e-4
             )

@@ -13,6 +13,8 @@ from sqlalchemy import func, select
 from memex import Library
 from memex.catalog.schema import frames
 from memex.errors import InputError
+from memex.options import Filter
+from memex.search.shortlist import Shortlister
 from tests.scenes import START, save, scene
 from tests.search.desk import BOOK, DAY, MUG, desk, holds
 
@@ -53,6 +55,16 @@ def test_the_other_times_with_the_mug_come_first_and_are_boxed(routine):
 def test_rare_words_fetch_frames_that_the_view_does_not(routine, monkeypatch):
     monkeypatch.setattr("memex.search.visual._VIEWS", 8)
     assert set(days(routine.library.search(NOW, limit=2))) < MUGS.keys()
+
+
+def test_routine_frames_have_places_of_their_own_on_the_shortlist(routine):
+    with routine.library.core.store.database.reading() as connection:
+        rows = connection.execute(select(frames.c.record, frames.c.anchor)).all()
+        ranked = np.random.default_rng(0).permutation([row.record for row in rows])
+        chosen = Shortlister(connection, Filter()).routine(ranked, 5)
+    leaning = {row.record for row in rows if row.anchor}
+    assert 5 < len(leaning) < len(rows)
+    assert [row.record for row in chosen] == [record for record in ranked if record in leaning][:5]
 
 
 @pytest.mark.parametrize("query", [{"image": MUG}, {"image": NOW, "region": (0.2, 0.59, 0.4, 0.85)}])

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from memex.vision.features import Extractor, Keypoints, to_grey
+from memex.vision.features import Extractor, Keypoints, resize, to_grey
 from memex.vision.histograms import histogram_length, word_histogram
 from memex.vision.samplers import DenseGrid, HarrisCorners, RandomPoints, SiftKeypoints, SquareCells
 from memex.vision.sift import Sift
@@ -77,3 +77,12 @@ def test_a_pyramid_worked_by_hand():
     deep = word_histogram(words, positions, 2, 2)
     assert len(deep) == histogram_length(2, 2) == 42
     assert [part.sum() for part in np.split(deep, [2, 10])] == [0.75, 0.75, 1.5]
+
+
+@pytest.mark.parametrize("shape", [(600, 800), (486, 648), (200, 3000), (170, 230)])
+def test_resizing_agrees_with_the_mean_of_each_area_and_does_not_alias(shape):
+    smooth = cv2.resize(scene(1), shape[::-1], interpolation=cv2.INTER_AREA)
+    exact = cv2.resize(smooth, (224, 168), interpolation=cv2.INTER_AREA)
+    assert cv2.absdiff(resize(smooth, 224, 168), exact).mean() < 3
+    stripes = np.broadcast_to(255 * (np.arange(shape[1], dtype=np.uint8) % 2)[:, None], (*shape, 3))
+    assert resize(np.ascontiguousarray(stripes), 100, 75).std() < 25
