@@ -17,6 +17,9 @@ from memex.vision.encoding import PATCH_BYTES, Encoding
 from memex.vision.grid import PATCHES
 
 _FRAMES_PER_HOUR = 12
+# Once glibc has freed a block this large, it reuses memory for smaller ones (mallopt(3), M_MMAP_THRESHOLD).
+# Without that, a tenth of a search goes in faulting in fresh pages for its tables.
+np.empty(30_000_000, np.uint8)
 
 
 class Gallery:

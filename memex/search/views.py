@@ -12,7 +12,8 @@ from memex.search.regions import cell_box, strongest_matches
 from memex.search.sight import Sight
 from memex.vision.encoding import Encoding
 from memex.vision.grid import cell_centres, cell_places
-from memex.vision.matching import best_matches, distance_tables, repeats
+from memex.vision.matching import best_matches, repeats
+from memex.vision.signatures import hamming
 
 # The best few candidates get the costlier steps, and their median says what a mere look-alike scores.
 _FINALISTS = 40
@@ -87,9 +88,11 @@ def likeness(sight: Sight, gallery: Gallery, turned: bool, ignore: Array | None,
 
 def _pair_patches(frames: Bits, query: Bits) -> tuple[Array, Array]:
     """(frames, patches): the cell that matches each patch best, and whether the patch is that cell's best."""
-    tables = distance_tables(frames, query)
-    nearest, cells = tables.min(axis=1), tables.argmin(axis=1)
-    return cells, nearest == np.take_along_axis(tables.min(axis=2), cells, axis=1)
+    # By (patch, frame, cell), since argmin is quick only along the last axis.
+    tables = hamming(query, frames.reshape(-1, frames.shape[-1])).reshape(len(query), *frames.shape[:2])
+    cells = tables.argmin(axis=2, keepdims=True)
+    nearest, cells = np.take_along_axis(tables, cells, axis=2)[..., 0].T, cells[..., 0].T
+    return cells, nearest == np.take_along_axis(tables.min(axis=0), cells, axis=1)
 
 
 def _in_place(cells: Array, ours: tuple[int, int], theirs: list[tuple[int, int]]) -> Array:

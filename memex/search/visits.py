@@ -15,7 +15,7 @@ from memex.vision.signatures import hamming
 # A longer absence ends a visit. A glance away does not.
 _LONGEST_ABSENCE = 10 * MINUTE
 _SAME_GIST = 42  # bits of 256; of unrelated frames in one day, one pair in a hundred is nearer
-_FIRST_PAGE, _LONGEST_WALK = 16, 2000
+_FIRST_PAGE, _LONGEST_WALK = 32, 2000
 
 
 @dataclass(frozen=True)
