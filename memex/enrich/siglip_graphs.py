@@ -25,7 +25,7 @@ class _Tower:
             raise ModelError(f"{path} is damaged, or is not SigLIP ({error}).") from error
         if shape != [196, _WIDTH]:
             raise ModelError(f"{path} is not the base SigLIP for 224 pixels.")
-        self.graph = GraphBuilder(heads=_HEADS, quantise=quantise)
+        self.graph = GraphBuilder(heads=_HEADS, activation="FastGelu", quantise=quantise)
 
     def array(self, name: str) -> Floats:
         return np.asarray(self._file.get_tensor(f"{self._name}.{name}"), np.float32)

@@ -40,8 +40,10 @@ class Block:
 class GraphBuilder:
     """Each method adds nodes and returns the name of their output."""
 
-    def __init__(self, *, heads: int, quantise: bool = True) -> None:
+    def __init__(self, *, heads: int, activation: str = "Gelu", quantise: bool = True) -> None:
         self._heads, self._quantise = heads, quantise
+        # The tanh approximation is quicker, and its error is far under int8's.
+        self._activation = "FastGelu" if quantise else activation
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
 
@@ -94,8 +96,7 @@ class GraphBuilder:
 
     def mlp(self, tokens: str, block: Block) -> str:
         hidden = self.linear(self.norm(tokens, block.mlp_norm), block.mlp_in)
-        # SigLIP was trained with this approximation of GELU. For DINOv2 its error is far under int8's.
-        hidden = self.node("FastGelu", hidden, domain=_RUNTIME)
+        hidden = self.node(self._activation, hidden, domain=_RUNTIME)
         return self.node("Add", tokens, self.linear(hidden, block.mlp_out))
 
     def serialise(self, inputs: dict[str, list[int | str]], outputs: list[str]) -> bytes:

@@ -42,8 +42,7 @@ def exact(tmp_path_factory):
 
 
 def test_the_float_graph_gives_the_values_of_the_reference(exact):
-    # Our GELU is the tanh approximation, which moves a value by up to 0.02.
-    np.testing.assert_allclose(exact[:, [0, 1, 100, 192], :4], REFERENCE, atol=0.025)
+    np.testing.assert_allclose(exact[:, [0, 1, 100, 192], :4], REFERENCE, atol=5e-3)
 
 
 def test_the_int8_graph_stays_close_to_the_float_one(exact):
